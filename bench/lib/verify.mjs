@@ -1,0 +1,3 @@
+export function expect(what, actual, expected) {
+  if (actual !== expected) throw new Error(`${what}: expected ${expected}, found ${actual}`);
+}
