@@ -1,0 +1,96 @@
+import type { Cell } from '../engine/warehouse.ts';
+import type { Diagnostic } from '../model/diagnostic.ts';
+
+/** What every command takes. */
+export interface ProjectOptions {
+  /** The project folder. The working directory by default. */
+  readonly dir?: string;
+  /** The environment to use. The project's first by default. */
+  readonly env?: string;
+  /** A warehouse to use in place of the environment's. */
+  readonly url?: string;
+}
+
+export interface LoadOptions extends ProjectOptions {
+  readonly params?: Readonly<Record<string, string>>;
+  /** The moment that `now()` gives, in RFC 3339. The clock by default. */
+  readonly loadTime?: string;
+  /** Stops the work. Targets that have not committed stay as they were. */
+  readonly signal?: AbortSignal;
+}
+
+export interface CheckResult {
+  /** False if the project has errors or, for commands that load, if a target did not load. */
+  readonly ok: boolean;
+  readonly diagnostics: readonly Diagnostic[];
+}
+
+/** One row of an errors table. */
+export interface FaultSample {
+  readonly action: 'blocked' | 'quarantined' | 'warned';
+  readonly fault: string;
+  readonly column_name: string | null;
+  readonly value: string | null;
+  readonly message: string;
+  readonly source_row: string | null;
+}
+
+export interface TargetResult {
+  readonly name: string;
+  readonly status: 'loaded' | 'blocked' | 'skipped' | 'failed';
+  readonly read: number;
+  readonly accepted: number;
+  readonly filtered: number;
+  readonly quarantined: number;
+  readonly inserted: number;
+  readonly updated: number;
+  readonly deleted: number;
+  /** How many faults were recorded, and the first few of them, those that block first. */
+  readonly fault_count: number;
+  readonly faults: readonly FaultSample[];
+  /** The table that holds the faults, as it is written in a query. */
+  readonly errors_table: string;
+  /** Why the target did not load, and what to do about it. */
+  readonly message: string | null;
+  readonly hint: string | null;
+  readonly seconds: number;
+}
+
+export type RunEvent =
+  | { readonly kind: 'planned'; readonly targets: readonly string[] }
+  | { readonly kind: 'started'; readonly target: string }
+  | { readonly kind: 'finished'; readonly result: TargetResult };
+
+export interface RunOptions extends LoadOptions {
+  /** Names of targets: `+name` adds what is above it, and `name+` what is below. All by default. */
+  readonly targets?: readonly string[];
+  readonly allowDeletes?: boolean;
+  readonly onProgress?: (event: RunEvent) => void;
+}
+
+export interface RunResult extends CheckResult {
+  /** Null when the project has errors, and nothing was run. */
+  readonly run_id: number | null;
+  readonly targets: readonly TargetResult[];
+}
+
+/** Rows with their values as text, spelt as `--format csv` spells them. `type` is a Mapwright type's name. */
+export interface Table {
+  readonly columns: readonly { readonly name: string; readonly type: string }[];
+  readonly rows: readonly (readonly Cell[])[];
+}
+
+export interface PreviewOptions extends LoadOptions {
+  readonly target: string;
+  /** How many rows, and how many faults, to return at most. 20 by default. */
+  readonly limit?: number;
+}
+
+export interface PreviewResult extends CheckResult, Table {
+  /** What a run would report. Null when the project has errors. */
+  readonly target: TargetResult | null;
+}
+
+export interface QueryOptions extends ProjectOptions {
+  readonly sql: string;
+}

@@ -1,0 +1,51 @@
+import type { FileSettings } from '../model/project.ts';
+import type { Catalog, Relation, StoredColumn } from '../model/stored.ts';
+
+/** A value as `--format csv` spells it, so that no digit is lost in JavaScript. */
+export type Cell = string | null;
+
+export interface Rows {
+  readonly columns: readonly StoredColumn[];
+  readonly rows: readonly (readonly Cell[])[];
+}
+
+/** One connection. Whatever the engine refuses is thrown as a `MapwrightError`. */
+export interface Session {
+  /** Runs one or more statements, separated by semicolons. */
+  execute(sql: string): Promise<void>;
+  query(sql: string): Promise<Rows>;
+  /** Runs SQL from the user, refusing all that is not a query, and yields at least one batch of its rows. */
+  browse(sql: string): AsyncIterable<Rows>;
+  /** Stops the statement that is running. */
+  interrupt(): void;
+  close(): Promise<void>;
+}
+
+export interface FileRequest {
+  /** The project folder. */
+  readonly root: string;
+  readonly source: string;
+  readonly settings: FileSettings;
+  readonly columns: readonly { readonly name: string; readonly label?: string | undefined }[];
+  /** How the source spells the decimal point, so that a workbook's numbers can be spelt the same way. */
+  readonly decimal: string;
+  /** Whether anything reads `_row`. Numbering rows makes the engine read a file on one thread. */
+  readonly numbered: boolean;
+}
+
+/** The engine met something in a streamed file that only landing it can sort out. */
+export class NeedsLanding extends Error {}
+
+export interface Warehouse {
+  /** How many sessions are worth running side by side. */
+  readonly concurrency: number;
+  connect(): Promise<Session>;
+  catalog(): Promise<Catalog>;
+  /**
+   * Makes a file source readable by every session until the warehouse is closed. A `stream` may parse the file anew in
+   * each statement that reads it, and that statement throws `NeedsLanding` at the first irregular row. `land` reads the
+   * file once, into scratch space.
+   */
+  openFile(request: FileRequest, mode: 'stream' | 'land'): Promise<Relation>;
+  close(): Promise<void>;
+}

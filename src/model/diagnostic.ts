@@ -1,0 +1,81 @@
+import { locate, type Position } from './position.ts';
+
+export type Severity = 'error' | 'warning';
+
+/** Every diagnostic, with its severity and meaning. The reference page is generated from this table. */
+export const diagnosticCatalogue = {
+  syntax: ['error', 'A file or a rule cannot be parsed.'],
+  'unknown-key': ['error', 'A key has no meaning in this place.'],
+  'missing-key': ['error', 'A key that is needed here is absent.'],
+  'invalid-value': ['error', 'A key has a value that it does not take, or one that contradicts another key.'],
+  'quoted-rule': ['error', 'YAML took the quotes off a rule, which would turn a constant into something else.'],
+  'cut-by-comment': ['error', 'YAML read part of a value as a comment.'],
+  'duplicate-definition': ['error', 'One name is defined twice.'],
+  'invalid-name': ['error', 'A name cannot be used in the warehouse.'],
+  'unknown-name': ['error', 'No dataset, column, parameter or environment has this name.'],
+  'unknown-type': ['error', 'A type is unknown or incomplete.'],
+  'unknown-function': ['error', 'No function has this name.'],
+  'ambiguous-name': ['error', 'A name could mean more than one column or dataset.'],
+  'ambiguous-path': ['error', 'More than one chain of references leads to a dataset.'],
+  'no-relationship': ['error', 'Nothing says how a dataset is joined.'],
+  'type-mismatch': ['error', 'A value has a type that does not fit where it is used.'],
+  'wrong-arguments': ['error', 'A function is called with arguments that it does not take.'],
+  misplaced: ['error', 'An aggregate or a window stands where it has no meaning.'],
+  'needs-rounding': ['error', 'A result has more than 18 decimal places.'],
+  'needs-timezone': ['error', 'An instant and a calendar meet without a time zone.'],
+  'union-mismatch': ['error', 'The branches of a union disagree about a column.'],
+  'view-cannot-hold': ['error', 'A view is asked for something that only a stored table can keep true.'],
+  cycle: ['error', 'Datasets read each other in a circle.'],
+  'too-large': ['error', 'The input is past a stated limit.'],
+  unmapped: ['warning', 'Nothing fills a column. It is an error if the column is required or has no type.'],
+  todo: ['warning', 'A rule is still in prose. Its target, and those below it, do not run.'],
+  'may-truncate': ['warning', 'A value may not fit its column. One that does not fit is a fault, never cut.'],
+} as const satisfies Record<string, readonly [Severity, string]>;
+
+export type DiagnosticCode = keyof typeof diagnosticCatalogue;
+
+/** A finding as programs see it: plain data, with lines and columns counted from 1. */
+export interface Diagnostic {
+  readonly severity: Severity;
+  readonly code: DiagnosticCode;
+  readonly message: string;
+  readonly hint: string | null;
+  readonly file: string;
+  readonly line: number;
+  readonly column: number;
+  /** How much of `source_line` the finding covers, from `column`. */
+  readonly length: number;
+  readonly source_line: string;
+}
+
+/** Takes a finding. Stages report through this and go on, so that one check shows every mistake. */
+export type Report = (code: DiagnosticCode, at: Position, message: string, hint?: string, severity?: Severity) => void;
+
+export function collectDiagnostics(): { report: Report; sorted(): Diagnostic[] } {
+  // Keyed, because a YAML alias repeats one mistake in every place that uses it.
+  const found = new Map<string, Diagnostic>();
+  return {
+    report(code, at, message, hint, severity = diagnosticCatalogue[code][0]) {
+      const { line, column, lineText } = locate(at);
+      found.set(`${at.file.path}:${at.start}:${message}`, {
+        severity,
+        code,
+        message,
+        hint: hint ?? null,
+        file: at.file.path,
+        line,
+        column,
+        length: Math.max(1, Math.min(at.end - at.start, lineText.length - column + 1)),
+        source_line: lineText,
+      });
+    },
+    sorted: () =>
+      [...found.values()].sort(
+        (a, b) => Number(a.file > b.file) - Number(a.file < b.file) || a.line - b.line || a.column - b.column,
+      ),
+  };
+}
+
+export function hasErrors(diagnostics: readonly Diagnostic[]): boolean {
+  return diagnostics.some(({ severity }) => severity === 'error');
+}

@@ -1,0 +1,21 @@
+/** A failure that the user can mend. It is shown as its message and hint, never with a stack trace. */
+export class MapwrightError extends Error {
+  override readonly name: string = 'MapwrightError';
+  readonly hint: string | undefined;
+
+  constructor(message: string, hint?: string) {
+    super(message);
+    this.hint = hint;
+  }
+}
+
+/** A command was called wrongly: an unknown target, environment or parameter, or a malformed option. */
+export class UsageError extends MapwrightError {
+  override readonly name = 'UsageError';
+}
+
+/** A value that the stages before this one guarantee. Its absence is a bug in Mapwright. */
+export function present<T>(value: T | undefined): T {
+  if (value === undefined) throw new Error('Internal error: a checked value is missing.');
+  return value;
+}

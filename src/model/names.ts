@@ -1,0 +1,30 @@
+import { distance } from 'fastest-levenshtein';
+
+const plain = /^[a-z0-9]*$/;
+
+/** The form in which names are compared: without case, spaces and underscores. */
+export function nameKey(name: string): string {
+  return plain.test(name) ? name : name.normalize('NFC').toLowerCase().replace(/[\s_]/g, '');
+}
+
+/** The candidate that `name` most likely is a misspelling of. */
+export function nearest(name: string, candidates: Iterable<string>): string | undefined {
+  const wanted = name.toLowerCase();
+  let best: string | undefined;
+  let bestDistance = Math.max(wanted.length > 3 ? 2 : 1, Math.floor(wanted.length / 3)) + 1;
+  for (const candidate of candidates) {
+    if (Math.abs(candidate.length - wanted.length) >= bestDistance) continue;
+    const apart = distance(wanted, candidate.toLowerCase());
+    if (apart < bestDistance) [best, bestDistance] = [candidate, apart];
+  }
+  return best;
+}
+
+/** A hint that offers the nearest candidate, or else lists the first few. */
+export function suggest(name: string, candidates: Iterable<string>): string | undefined {
+  const all = [...new Set(candidates)];
+  const best = nearest(name, all);
+  if (best !== undefined) return `Did you mean \`${best}\`?`;
+  if (all.length === 0) return undefined;
+  return `Known here: ${all.slice(0, 12).join(', ')}${all.length > 12 ? ', …' : '.'}`;
+}

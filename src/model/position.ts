@@ -1,0 +1,51 @@
+/** A file of the project. `path` is relative to the project folder, with forward slashes. */
+export interface SourceFile {
+  readonly path: string;
+  readonly text: string;
+}
+
+/** A span of a file, in UTF-16 units of its text. */
+export interface Position {
+  readonly file: SourceFile;
+  readonly start: number;
+  readonly end: number;
+}
+
+/** Something that the user typed, with the place where it stands. */
+export interface Text extends Position {
+  readonly value: string;
+  /** Where each character of `value`, and its end, stands in the file. Absent when the span is the value itself. */
+  readonly offsets?: () => readonly number[];
+}
+
+/** The place of `text.value.slice(start, end)` in the file. */
+export function within(text: Text, start: number, end: number): Position {
+  if (!text.offsets) return { file: text.file, start: text.start + start, end: text.start + end };
+  const offsets = text.offsets();
+  return { file: text.file, start: offsets[start] ?? text.start, end: offsets[end] ?? text.end };
+}
+
+const lineStartsByFile = new WeakMap<SourceFile, number[]>();
+
+function lineStarts(file: SourceFile): number[] {
+  let starts = lineStartsByFile.get(file);
+  if (!starts) {
+    starts = [0, ...Array.from(file.text.matchAll(/\r\n?|\n/g), (end) => end.index + end[0].length)];
+    lineStartsByFile.set(file, starts);
+  }
+  return starts;
+}
+
+/** The line and column, both from 1, at which a position starts, and the text of that line. */
+export function locate({ file, start }: Position): { line: number; column: number; lineText: string } {
+  const starts = lineStarts(file);
+  let low = 0;
+  for (let high = starts.length - 1; low < high; ) {
+    const middle = (low + high + 1) >> 1;
+    if ((starts[middle] ?? 0) <= start) low = middle;
+    else high = middle - 1;
+  }
+  const lineStart = starts[low] ?? 0;
+  const lineText = file.text.slice(lineStart, starts[low + 1]).replace(/[\r\n]+$/, '');
+  return { line: low + 1, column: start - lineStart + 1, lineText };
+}

@@ -1,0 +1,161 @@
+import type { Position, Text } from './position.ts';
+
+/**
+ * A project as its author wrote it, whatever the front end. Rules, types and names are still text; `check/` gives them
+ * meaning. A front end reports what has the wrong shape and leaves it out.
+ */
+export interface Project {
+  readonly name: string;
+  readonly params: readonly Param[];
+  readonly onError?: Policy;
+  /** In the order written. Empty when the project names none. */
+  readonly environments: readonly Environment[];
+  readonly sources: readonly Source[];
+  readonly targets: readonly Target[];
+  /** The text of what could not be parsed. A name that occurs in it is not reported as unknown. */
+  readonly unparsed: readonly string[];
+}
+
+export type Policy = 'block' | 'quarantine' | 'warn';
+export type Layer = 'source' | 'staging' | 'integration' | 'exposure';
+export type Load = 'table' | 'view' | 'inline';
+
+export interface Param {
+  readonly name: Text;
+  readonly type: Text;
+  readonly default?: Text;
+  readonly description?: string;
+}
+
+export interface Environment {
+  readonly name: Text;
+  readonly engine: 'duckdb';
+  readonly path?: Text;
+}
+
+/** SQL that Mapwright does not read, by dialect. Plain text is the one entry `default`. */
+export type RawSql = Readonly<Record<string, Text>>;
+
+export interface Check {
+  readonly name: Text;
+  readonly rule: Text;
+  readonly onError?: Policy;
+}
+
+export interface Reference {
+  readonly columns: readonly Text[];
+  readonly to: Text;
+}
+
+export interface Column {
+  readonly name: Text;
+  readonly type?: Text;
+  readonly label?: string;
+  readonly description?: string;
+  readonly required?: boolean;
+  readonly default?: Text;
+  readonly format?: Text;
+  readonly check?: readonly Text[];
+  readonly timezone?: Text;
+  readonly references?: Text;
+  readonly caseSensitive?: boolean;
+  readonly onError?: Policy;
+  /** A mistake in it was reported, so nothing more is said about it or about what uses it. */
+  readonly broken?: boolean;
+}
+
+/** At most one of `rule`, `value`, `sql` and `todo` is set. */
+export interface TargetColumn extends Column {
+  readonly rule?: Text;
+  readonly value?: Text;
+  readonly sql?: RawSql;
+  readonly todo?: Text;
+  readonly omit?: boolean;
+}
+
+export interface Dataset {
+  readonly name: Text;
+  readonly label?: string;
+  readonly description?: string;
+  readonly owner?: string;
+  readonly layer?: Layer;
+  readonly key?: readonly Text[];
+  readonly unique?: readonly (readonly Text[])[];
+  readonly checks?: readonly Check[];
+  readonly references?: readonly Reference[];
+  /** A part that decides its columns was reported and left out, so a name that it lacks is not reported too. */
+  readonly broken?: boolean;
+}
+
+/** How a file spells its rows. */
+export interface FileSettings {
+  /** A path or a glob, relative to the project folder. */
+  readonly path: Text;
+  readonly encoding?: Text;
+  readonly separator?: Text;
+  readonly sheet?: Text;
+  readonly trim?: boolean;
+}
+
+/** At most one of `file` and `sql` is set. With neither, it is a table or view in the warehouse. */
+export interface Source extends Dataset {
+  readonly columns: readonly Column[];
+  readonly file?: FileSettings;
+  readonly sql?: RawSql;
+  readonly nulls?: readonly string[];
+  readonly decimal?: Text;
+  readonly thousands?: Text;
+}
+
+export interface NamedRule {
+  readonly name: Text;
+  /** Absent when a mistake in the rule was reported. */
+  readonly rule?: Text;
+}
+
+export interface JoinStep {
+  readonly kind: 'join';
+  readonly at: Position;
+  readonly dataset: Text;
+  readonly as?: Text;
+  readonly on?: Text;
+  readonly type?: 'left' | 'inner' | 'full';
+  readonly missing?: 'keep' | 'fault';
+  readonly many?: boolean;
+  readonly onError?: Policy;
+  /** Its `on` was reported and left out, so no relationship is looked for in its place. */
+  readonly broken?: boolean;
+}
+
+/** `at` is the key that names the step. */
+export type Step =
+  | { readonly kind: 'derive'; readonly at: Position; readonly columns: readonly NamedRule[] }
+  | { readonly kind: 'filter'; readonly at: Position; readonly rule: Text }
+  | JoinStep
+  | {
+      readonly kind: 'aggregate';
+      readonly at: Position;
+      readonly by: readonly Text[];
+      readonly measures: readonly NamedRule[];
+    }
+  | { readonly kind: 'latest'; readonly at: Position; readonly per: readonly Text[]; readonly by: readonly Text[] }
+  | { readonly kind: 'union'; readonly at: Position; readonly datasets: readonly Text[] };
+
+/** A number of rows, or a percentage of them, as decimal text. */
+export interface Threshold {
+  readonly at: Position;
+  readonly amount: string;
+  readonly percent: boolean;
+}
+
+export interface Target extends Dataset {
+  /** Absent only when the target is `broken`. */
+  readonly from?: Text;
+  readonly steps: readonly Step[];
+  readonly columns?: readonly TargetColumn[];
+  readonly inherit?: boolean;
+  readonly load?: Load;
+  readonly onError?: Policy;
+  readonly quarantineTogether?: readonly Text[];
+  readonly maxQuarantined?: Threshold;
+}
