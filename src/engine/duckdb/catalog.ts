@@ -1,0 +1,53 @@
+import type { Catalog, StoredColumn, StoredTable } from '../../model/stored.ts';
+import type { Session } from '../warehouse.ts';
+import { storedType } from './stored-type.ts';
+
+const own = 'database_name = current_database()';
+
+const schemasSql = `select schema_name, database_name from duckdb_schemas() where ${own}`;
+
+// One row a table, with its columns as JSON: few tables are ever looked up, and only those are parsed.
+const tablesSql = `
+  select schema_name, table_name, kind, comment, columns
+  from (
+    select schema_name, table_name, 'table' as kind, comment from duckdb_tables() where ${own}
+    union all
+    select schema_name, view_name, 'view', comment from duckdb_views() where ${own} and not internal
+  )
+  left join (
+    select schema_name, table_name, to_json(list((column_index, column_name, data_type)::struct(place int, name text, type text))) as columns
+    from duckdb_columns() where ${own} group by all
+  ) using (schema_name, table_name)`;
+
+/** DuckDB ignores the case of ASCII letters only. */
+const fold = (name: string) => name.replace(/[A-Z]+/g, (letters) => letters.toLowerCase());
+
+const keyOf = (schema: string, name: string) => fold(`${schema}\0${name}`);
+
+function parseColumns(json: string): StoredColumn[] {
+  const columns: { place: number; name: string | null; type: string | null }[] = JSON.parse(json);
+  return columns
+    .sort((a, b) => a.place - b.place)
+    .flatMap(({ name, type }) => (name === null ? [] : [{ name, type: storedType(type ?? '') }]));
+}
+
+export async function readCatalog(session: Session): Promise<Catalog> {
+  const schemas = (await session.query(schemasSql)).rows;
+  const ownDatabase = fold(schemas[0]?.[1] ?? '');
+  const rows = new Map((await session.query(tablesSql)).rows.map((row) => [keyOf(row[0] ?? '', row[1] ?? ''), row]));
+  return {
+    schemas: new Set(schemas.map(([name]) => (name ?? '').toLowerCase())),
+    find(wanted): StoredTable | undefined {
+      if (wanted.database !== undefined && fold(wanted.database) !== ownDatabase) return undefined;
+      const row = rows.get(keyOf(wanted.schema ?? 'main', wanted.name));
+      if (!row) return undefined;
+      const [schema, name, kind, comment, columns] = row;
+      return {
+        table: { schema: schema ?? '', name: name ?? '' },
+        kind: kind === 'view' ? 'view' : 'table',
+        comment: comment ?? null,
+        columns: parseColumns(columns ?? '[]'),
+      };
+    },
+  };
+}

@@ -1,0 +1,14 @@
+import { MapwrightError } from '../../model/errors.ts';
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
+/** What DuckDB said, without its error class, its echo of the SQL and its advice on reader options. */
+export function engineError(error: unknown): MapwrightError {
+  const [said = ''] = messageOf(error).split(/\n+(?:LINE \d+:|Possible (?:fixes|Solution)|Stack Trace:)/);
+  const [message = '', ...rest] = said
+    .replace(/^(?:Failed to [a-z ]+: )?(?:[A-Za-z ]+ Error: )?/, '')
+    .split(/\n(?=Did you mean|Candidate )/);
+  return new MapwrightError(message.trim(), rest.join('\n').trim() || undefined);
+}

@@ -1,0 +1,93 @@
+import { type DuckDBConnection, type DuckDBResult, DuckDBTypeId } from '@duckdb/node-api';
+import { MapwrightError } from '../../model/errors.ts';
+import type { StoredColumn } from '../../model/stored.ts';
+import { decimal, maxPrecision } from '../../model/type.ts';
+import type { Cell, Rows, Session } from '../warehouse.ts';
+import { cellsOf } from './cells.ts';
+import { engineError } from './engine-error.ts';
+import { requireQuery } from './only-queries.ts';
+import { storedType } from './stored-type.ts';
+
+function columnsOf(result: DuckDBResult): StoredColumn[] {
+  return result.columnNames().map((name, index) => ({ name, type: storedType(String(result.columnType(index))) }));
+}
+
+/** `sum` of integers is a HUGEINT, which a reader expects to see as a number. */
+function browsedColumnsOf(result: DuckDBResult): StoredColumn[] {
+  return columnsOf(result).map((column, index) =>
+    result.columnTypeId(index) === DuckDBTypeId.HUGEINT ? { ...column, type: decimal(maxPrecision, 0) } : column,
+  );
+}
+
+export class DuckDbSession implements Session {
+  readonly #connection: DuckDBConnection;
+  readonly #translate: (error: unknown) => Error;
+  readonly #onClose: () => void;
+  readonly #running = new Set<Promise<unknown>>();
+  #closed = false;
+
+  constructor(connection: DuckDBConnection, translate: (error: unknown) => Error, onClose: () => void) {
+    this.#connection = connection;
+    this.#translate = translate;
+    this.#onClose = onClose;
+  }
+
+  async #call<T>(work: () => Promise<T>, translate = this.#translate): Promise<T> {
+    if (this.#closed) throw new MapwrightError('The connection to the warehouse is closed.');
+    const running = work();
+    this.#running.add(running);
+    try {
+      return await running;
+    } catch (error) {
+      throw translate(error);
+    } finally {
+      this.#running.delete(running);
+    }
+  }
+
+  execute(sql: string): Promise<void> {
+    return this.#call(async () => (await this.#connection.run(sql)).closeSync());
+  }
+
+  query(sql: string): Promise<Rows> {
+    return this.#call(async () => {
+      const result = await this.#connection.run(sql);
+      try {
+        const rows: Cell[][] = [];
+        for (let index = 0; index < result.chunkCount; index++) rows.push(...cellsOf(result.getChunk(index)));
+        return { columns: columnsOf(result), rows };
+      } finally {
+        result.closeSync();
+      }
+    });
+  }
+
+  async *browse(sql: string): AsyncIterable<Rows> {
+    await requireQuery(this, sql);
+    const result = await this.#call(() => this.#connection.stream(sql), engineError);
+    const nextChunk = () => this.#call(() => result.fetchChunk(), engineError);
+    try {
+      const columns = browsedColumnsOf(result);
+      let chunk = await nextChunk();
+      if (!chunk?.rowCount) yield { columns, rows: [] };
+      for (; chunk?.rowCount; chunk = await nextChunk()) yield { columns, rows: cellsOf(chunk) };
+    } finally {
+      result.closeSync();
+    }
+  }
+
+  interrupt(): void {
+    if (!this.#closed) this.#connection.interrupt();
+  }
+
+  async close(): Promise<void> {
+    if (this.#closed) return;
+    this.#closed = true;
+    // A statement that is still waiting for a thread misses the first interrupt.
+    const interrupting = setInterval(() => this.#connection.interrupt(), 10);
+    await Promise.allSettled(this.#running);
+    clearInterval(interrupting);
+    this.#connection.closeSync();
+    this.#onClose();
+  }
+}

@@ -1,0 +1,30 @@
+import { decimal, type Type, types } from '../../model/type.ts';
+
+const byName: ReadonlyMap<string, Type> = new Map<string, Type>([
+  ['VARCHAR', types.text],
+  ['BOOLEAN', types.boolean],
+  ['TINYINT', types.smallint],
+  ['UTINYINT', types.smallint],
+  ['SMALLINT', types.smallint],
+  ['USMALLINT', types.integer],
+  ['INTEGER', types.integer],
+  ['UINTEGER', types.bigint],
+  ['BIGINT', types.bigint],
+  ['UBIGINT', decimal(20, 0)],
+  // FLOAT is left out: widened to a double, its 0.1 would become 0.10000000149011612.
+  ['DOUBLE', types.double],
+  ['DATE', types.date],
+  ['TIME', types.time],
+  ['TIMESTAMP', types.timestamp],
+  ['TIMESTAMP_S', types.timestamp],
+  ['TIMESTAMP_MS', types.timestamp],
+  ['TIMESTAMP WITH TIME ZONE', types.timestamptz],
+]);
+
+/** The narrowest type that holds every value of the type that DuckDB spells this way. */
+export function storedType(spelling: string): Type {
+  const known = byName.get(spelling);
+  if (known) return known;
+  const sizes = /^DECIMAL\((\d+), ?(\d+)\)$/.exec(spelling);
+  return sizes ? decimal(Number(sizes[1]), Number(sizes[2])) : types.unknown;
+}

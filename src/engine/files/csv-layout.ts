@@ -1,0 +1,130 @@
+import { MapwrightError } from '../../model/errors.ts';
+import type { FileRequest } from '../warehouse.ts';
+import { type CsvRecord, readRecords, splitCells, splitRecords, unclosedQuote } from './csv-records.ts';
+import { findHeader, isBlank, matchHeaders, noHeader } from './headers.ts';
+import type { Heading, Reader } from './reading.ts';
+import { countLineEnds, type Head, readHead, type TextFile, writeCopy } from './text-file.ts';
+
+/** How a file's rows are spelt. Files with equal layouts are read in one call. */
+export interface Layout {
+  readonly separator: string;
+  readonly lineEnd: string;
+  /** How many lines stand above the data, the header's included. */
+  readonly skip: number;
+  /** How many cells a row has. Those past the last header must be empty. */
+  readonly width: number;
+  readonly headers: readonly string[];
+  readonly places: Heading['places'];
+}
+
+export interface CsvFile extends TextFile {
+  readonly layout: Layout;
+}
+
+interface Row extends CsvRecord {
+  readonly cells: readonly string[];
+}
+
+const separatorNames: Readonly<Record<string, string>> = {
+  tab: '\t',
+  '\\t': '\t',
+  comma: ',',
+  semicolon: ';',
+  pipe: '|',
+  space: ' ',
+};
+
+/** The separators to try, the likeliest first. */
+function separatorsFor({ settings, decimal, source }: FileRequest, file: TextFile, head: Head): string[] {
+  const given = settings.separator?.value;
+  if (given !== undefined) {
+    const separator = separatorNames[given.toLowerCase()] ?? given;
+    if (/^[^"\r\n]+$/.test(separator) && Buffer.byteLength(separator) <= 4) return [separator];
+    throw new MapwrightError(
+      `\`${given}\` cannot be the \`separator\` of ${source}.`,
+      'Write `tab`, or up to four characters other than a quote or a line end.',
+    );
+  }
+  const announced = /^"?sep=([^"\r\n])"?[\r\n]/i.exec(head.text)?.[1];
+  const usual = /\.(tsv|tab)(\.gz)?$/i.test(file.name) ? '\t' : /\.psv(\.gz)?$/i.test(file.name) ? '|' : undefined;
+  return [...new Set([announced ?? usual ?? (decimal === ',' ? ';' : ','), ',', ';', '\t', '|'])];
+}
+
+function* rowsOf(head: Head, separator: string): Generator<Row> {
+  for (const record of splitRecords(head.text, separator, head.whole)) {
+    yield { ...record, cells: splitCells(record.text, separator) };
+  }
+}
+
+function locateHeader(request: FileRequest, file: TextFile, head: Head): { separator: string; header: Row } {
+  let best: { separator: string; header: Row; matches: number } | undefined;
+  const separators = separatorsFor(request, file, head);
+  for (const separator of separators) {
+    const found = findHeader(request.columns, rowsOf(head, separator));
+    if (found && found.matches > (best?.matches ?? 0)) best = { separator, header: found.row, matches: found.matches };
+    if (best?.matches === request.columns.length) break;
+  }
+  if (best?.header.runaway) throw unclosedQuote(file.name, best.header.line);
+  if (best) return best;
+  const first = splitRecords(head.text, separators[0] ?? ',', true).next().value;
+  if (first?.runaway) throw unclosedQuote(file.name, first.line);
+  const hint = head.text.includes('\0')
+    ? 'It has NUL bytes, as UTF-16 does. Set `encoding: utf-16le` or `encoding: utf-16be` on the source.'
+    : 'Add a header row, give each column the `label` that the file uses, or set `separator` on the source.';
+  throw noHeader(request, file.name, /\S.*/.exec(head.text)?.[0], hint);
+}
+
+/** The header's width, unless every row in the head differs from it in the same way, by trailing separators alone. */
+function widthOfRows(head: Head, separator: string, header: Row): number {
+  const usual = header.cells.length;
+  const named = header.cells.findLastIndex((cell) => !isBlank(cell)) + 1;
+  let width: number | undefined;
+  for (const { line, cells } of rowsOf(head, separator)) {
+    if (line <= header.line || cells.every(isBlank)) continue;
+    width ??= cells.length;
+    if (width === usual || width < named || cells.length !== width || !cells.slice(usual).every(isBlank)) return usual;
+  }
+  return width ?? usual;
+}
+
+/** Copies a file as the engine reads it best: UTF-8, LF between rows, and a plain line for each line above the data. */
+export async function normalise(reader: Reader, file: CsvFile): Promise<CsvFile> {
+  const { separator, skip } = file.layout;
+  async function* pieces(): AsyncGenerator<string> {
+    yield '-\n'.repeat(skip);
+    for await (const { records } of readRecords(file, separator)) {
+      let piece = '';
+      for (const { line, text, runaway } of records) {
+        if (runaway) throw unclosedQuote(file.name, line);
+        if (line > skip) piece += `${text}\n`;
+      }
+      yield piece;
+    }
+  }
+  return { ...(await writeCopy(reader, file.name, pieces())), layout: { ...file.layout, lineEnd: '\n' } };
+}
+
+/** DuckDB's `skip` miscounts lines that are inside quotes, or that end differently from the rest. */
+function canSkip(head: Head, { separator, skip, lineEnd }: Layout): boolean {
+  for (const record of splitRecords(head.text, separator, head.whole)) {
+    if (record.line > skip) break;
+    if (record.lineEnd !== lineEnd || /[\r\n]/.test(record.text)) return false;
+    if (record.line < skip && record.text.includes('"')) return false;
+  }
+  return true;
+}
+
+/** Finds a file's layout from its head. The result is a copy if the engine cannot read the file as it is. */
+export async function inspectCsv(reader: Reader, file: TextFile): Promise<CsvFile> {
+  const head = await readHead(file);
+  const { separator, header } = locateHeader(reader.request, file, head);
+  const layout: Layout = {
+    separator,
+    lineEnd: header.lineEnd || '\n',
+    skip: header.line + countLineEnds(header.text),
+    width: widthOfRows(head, separator, header),
+    headers: header.cells,
+    places: matchHeaders(reader.request.columns, header.cells, file.name).places,
+  };
+  return head.native && canSkip(head, layout) ? { ...file, layout } : normalise(reader, { ...file, layout });
+}

@@ -1,0 +1,28 @@
+import { statSync } from 'node:fs';
+import { basename, relative, resolve, sep } from 'node:path';
+import { MapwrightError } from '../../model/errors.ts';
+import type { FileRequest } from '../warehouse.ts';
+import type { DataFile } from './reading.ts';
+
+/** The file that a source names, or else those that its glob matches, in order of name. */
+export async function findFiles({ root, source, settings }: FileRequest): Promise<DataFile[]> {
+  const pattern = settings.path.value;
+  const fileAt = (path: string) => ({ name: relative(root, path).replaceAll(sep, '/'), path });
+  const literal = resolve(root, pattern);
+  const found = statSync(literal, { throwIfNoEntry: false });
+  if (found?.isDirectory()) {
+    const example = `${pattern.replace(/\/$/, '')}/*.csv`;
+    throw new MapwrightError(`${pattern} is a folder.`, `To read the files in it, write a glob: \`file: ${example}\`.`);
+  }
+  if (found) return [fileAt(literal)];
+
+  const { glob } = await import('tinyglobby');
+  const matches = await glob(pattern, { cwd: resolve(root), absolute: true, expandDirectories: false });
+  // Excel keeps a lock file named ~$book.xlsx beside each open workbook.
+  const paths = matches.filter((path) => !basename(path).startsWith('~$')).sort();
+  if (paths.length > 0) return paths.map((path) => fileAt(resolve(path)));
+  throw new MapwrightError(
+    /[*?[{]/.test(pattern) ? `No file matches ${pattern}.` : `The file ${pattern} does not exist.`,
+    `Check \`file\` of ${source}. Paths start from the project folder.`,
+  );
+}

@@ -1,0 +1,81 @@
+import { MapwrightError } from '../../model/errors.ts';
+import { nameKey } from '../../model/names.ts';
+import type { FileRequest } from '../warehouse.ts';
+import type { Heading } from './reading.ts';
+
+type Declared = FileRequest['columns'];
+
+/** How many rows that are not blank may stand above a header. */
+export const maxTitleRows = 100;
+
+export const isBlank = (cell: string) => cell.trim() === '';
+
+export function listed(names: readonly string[]): string {
+  const shown = names.slice(0, 30).map((name) => `\`${name.replace(/\p{Cc}/gu, ' ').slice(0, 60)}\``);
+  return shown.join(', ') + (names.length > shown.length ? ', …' : '');
+}
+
+/** The places of the headers that each declared column could be, the best claims served first. */
+function claims(columns: Declared, headers: readonly string[]): number[][] {
+  const spellings = headers.map((header) => header.trim());
+  const keys = spellings.map(nameKey);
+  const claimed = columns.map((): number[] => []);
+  const taken = new Set<number>();
+  for (const exact of [true, false]) {
+    for (const field of ['name', 'label'] as const) {
+      columns.forEach((column, index) => {
+        const wanted = column[field];
+        if (!wanted || claimed[index]?.length) return;
+        const [among, text] = exact ? [spellings, wanted] : [keys, nameKey(wanted)];
+        for (let place = among.indexOf(text); text !== '' && place >= 0; place = among.indexOf(text, place + 1)) {
+          if (!taken.has(place)) claimed[index]?.push(place);
+          taken.add(place);
+        }
+      });
+    }
+  }
+  return claimed;
+}
+
+export function matchHeaders(columns: Declared, headers: readonly string[], file: string): Heading {
+  const places = claims(columns, headers).map(([first, second], index) => {
+    if (first === undefined || second === undefined) return first;
+    const [one, other] = [first, second].map((place) => `\`${headers[place]}\` (column ${place + 1})`);
+    throw new MapwrightError(
+      `${file} has two headers that match \`${columns[index]?.name}\`: ${one} and ${other}.`,
+      'Rename one of them in the file, or spell the column exactly as the one that you mean.',
+    );
+  });
+  return { file, headers, places };
+}
+
+/** The first of the rows that name most declared columns, or nothing if none names any. */
+export function findHeader<Row extends { readonly cells: readonly string[] }>(
+  columns: Declared,
+  rows: Iterable<Row>,
+): { readonly row: Row; readonly matches: number } | undefined {
+  let best: { row: Row; matches: number; place: number } | undefined;
+  let place = 0;
+  for (const row of rows) {
+    if (row.cells.every(isBlank)) continue;
+    const matches = claims(columns, row.cells).filter((places) => places.length > 0).length;
+    if (matches > (best?.matches ?? 0)) {
+      // A likely header with rows below it stands: to pass it over for a better one would drop those rows as titles.
+      if (best && best.matches >= 2 && best.matches * 2 > matches && place > best.place + 1) break;
+      best = { row, matches, place };
+    }
+    if (matches === columns.length || place++ === maxTitleRows) break;
+  }
+  return best;
+}
+
+export function noHeader(request: FileRequest, file: string, firstRow: string | undefined, hint: string): Error {
+  if (firstRow === undefined) {
+    return new MapwrightError(`${file} is empty.`, 'A file with no rows still needs its header row.');
+  }
+  const names = listed(request.columns.map(({ name }) => name));
+  return new MapwrightError(
+    `${file} has no header row that names a column of ${request.source} (${names}). It starts with ${listed([firstRow])}.`,
+    hint,
+  );
+}

@@ -1,0 +1,175 @@
+import { gzipSync } from 'node:zlib';
+import { describe, expect, test } from 'vitest';
+import { NeedsLanding } from '../../src/engine/warehouse.ts';
+import { MapwrightError } from '../../src/model/errors.ts';
+import { type Options, useProjectFolder } from './project-folder.ts';
+
+const { write, open, read, path, session } = useProjectFolder();
+
+const people = [
+  ['1', 'Zoë'],
+  ['2', 'Bo'],
+];
+const clean = 'id,name\n1,Zoë\n2,Bo\n';
+const padding = '7,filler\n'.repeat(80_000);
+
+function readText(content: string | Uint8Array, options: Options = {}, select?: string) {
+  write('people.csv', content);
+  return read('people.csv', options, select);
+}
+
+describe.each(['stream', 'land'] as const)('%s', (mode) => {
+  test.each<[string, string | Uint8Array, Options?]>([
+    ['a clean file', clean],
+    ['no final line end', clean.trim()],
+    ['CRLF', clean.replaceAll('\n', '\r\n')],
+    ['CR', clean.replaceAll('\n', '\r')],
+    ['semicolons', clean.replaceAll(',', ';')],
+    ['tabs', clean.replaceAll(',', '\t')],
+    ['a given separator', clean.replaceAll(',', '~|'), { settings: { separator: '~|' } }],
+    ['a sep= line', `sep=^\n${clean.replaceAll(',', '^')}`],
+    ['a UTF-8 mark before a quote', '\uFEFF"id","name"\n1,Zoë\n2,Bo\n'],
+    ['UTF-16LE', Buffer.from(`\uFEFF${clean}`, 'utf16le')],
+    ['UTF-16BE', Buffer.from(`\uFEFF${clean}`, 'utf16le').swap16()],
+    ['windows-1252', Buffer.from(clean, 'latin1'), { settings: { encoding: 'cp1252' } }],
+    ['title rows', `Report, 5" wide\n\n"two\nlines"\nname\n${clean}`],
+    ['blank rows', '\r\n\r\nid,name\r\n\r\n1,Zoë\r\n,\r\n , \r\n2,Bo\r\n\r\n'],
+    ['other order, case and columns', 'NAME ,x, I_D\nZoë,,1\nBo,,2\n'],
+    ['labels', 'No.,"Full\nName"\n1,Zoë\n2,Bo\n', { columns: ['id:No.', 'name:Full Name'] }],
+    ['a clash that exact spelling settles', 'ID,id,name\n8,1,Zoë\n9,2,Bo\n'],
+    ['a trailing separator on every row', 'id,name\n1,Zoë,\n2,Bo,\n'],
+    ['a trailing separator on the header', 'id,name,\n1,Zoë\n2,Bo\n'],
+    ['a repeated header', '"id",name\n1,Zoë\n\uFEFF"id",name\n2,Bo\n'],
+  ])('reads %s', async (_, content, options) => {
+    expect(await readText(content, { ...options, mode })).toEqual(people);
+  });
+
+  test('leaves cells as they were written', async () => {
+    expect(await readText('id,name\n 007 ,"a,""b""\r\nc"\n,NA\n', { mode })).toEqual([
+      [' 007 ', 'a,"b"\r\nc'],
+      ['', 'NA'],
+    ]);
+  });
+
+  test('reads a header alone as no rows', async () => {
+    expect(await readText('id,name', { mode })).toEqual([]);
+  });
+
+  test('reads a glob of several layouts, and numbers the rows of each file', async () => {
+    write('in/year=1/a.csv', 'id,name\n1,A\n,\n2,B\n');
+    write('in/b[1].csv', 'name;id\nC;3\n');
+    write("in/c's.csv", 'id,name\n\n4,D\n');
+    write('in/d.csv.gz', gzipSync('id,name\n5,E\n'));
+    expect(await read('in/**/*.csv*', { mode, numbered: true }, 'id, _file, _row')).toEqual([
+      ['3', 'in/b[1].csv', '1'],
+      ['4', "in/c's.csv", '1'],
+      ['5', 'in/d.csv.gz', '1'],
+      ['1', 'in/year=1/a.csv', '1'],
+      ['2', 'in/year=1/a.csv', '2'],
+    ]);
+  });
+
+  test('stops at a repeated header in a file of one column, where it may be a value', async () => {
+    await expect(readText('id\n1\nid\n', { mode, columns: ['id'] })).rejects.toThrow('repeats its header');
+  });
+});
+
+describe('irregular rows', () => {
+  test.each([
+    ['too few cells', '3'],
+    ['too many cells', '3,a,b,c'],
+    ['one more cell that is empty', '3,Smith,'],
+    ['text after a closing quote', '3,"a"b'],
+  ])('a row with %s fails a stream, and lands as malformed', async (_, row) => {
+    const content = `id,name\n1,"two\nlines"\n\n${row}\n  \n4,D\n`;
+    await expect(readText(content)).rejects.toThrow(NeedsLanding);
+    expect(await readText(content, { mode: 'land', numbered: true })).toEqual([
+      ['1', 'two\nlines', '1', null, null],
+      [null, null, '2', row, '5'],
+      ['4', 'D', '3', null, null],
+    ]);
+  });
+
+  test('a value after a trailing separator is malformed', async () => {
+    const content = `id,name\n${padding.replaceAll('\n', ',\n')}2,Smith,John\n`;
+    await expect(readText(content, {}, 'count(*)')).rejects.toThrow(NeedsLanding);
+    expect(await readText(content, { mode: 'land' }, 'max(_malformed)')).toEqual([['2,Smith,John']]);
+  });
+
+  test('mixed line ends land, and those in quotes stay', async () => {
+    const content = 'id,name\n1,"a\r\nb"\r\n2,B\r3,C\n';
+    await expect(readText(content)).rejects.toThrow(NeedsLanding);
+    expect(await readText(content, { mode: 'land' }, 'name')).toEqual([['a\r\nb'], ['B'], ['C']]);
+  });
+
+  test('a row of several megabytes lands', async () => {
+    const content = `id,name\n1,${'x'.repeat(3e6)}\n`;
+    expect(await readText(content, { mode: 'land' }, 'length(name)')).toEqual([['3000000']]);
+  });
+
+  test.each([
+    ['never closed', '2,"Bo\n3,C\n'],
+    ['closed lines later', '2,"Bo\n3,"C"\n4,D\n'],
+    ['open at the end', '2,"Bo'],
+    ['followed by megabytes', `2,"Bo\n${padding.repeat(4)}`],
+  ])('a quote %s stops the load', async (_, rest) => {
+    await expect(readText(`id,name\n1,A\n${rest}`)).rejects.toThrow(NeedsLanding);
+    await expect(read('people.csv', { mode: 'land' })).rejects.toThrow('people.csv, line 3, opens a quote');
+  });
+
+  test('bad bytes far down an undeclared column stop the load', async () => {
+    const content = Buffer.from(`id,name\n${padding}1,Zoë\n`, 'latin1');
+    await expect(readText(content, { columns: ['id'] }, 'count(*)')).rejects.toThrow(NeedsLanding);
+    await expect(open('people.csv', { columns: ['id'], mode: 'land' })).rejects.toMatchObject({
+      message: 'people.csv, line 80002, has bytes that are not UTF-8 text.',
+      hint: expect.stringContaining('encoding'),
+    });
+  });
+
+  test("a failure of the user's own read_csv does not ask for landing", async () => {
+    await readText(clean);
+    write('own.csv', '1,2\n3\n');
+    const sql = `from read_csv('${path('own.csv')}', auto_detect = false, columns = {a: 'text', b: 'text'})`;
+    await expect(session().query(sql)).rejects.toThrow(MapwrightError);
+  });
+});
+
+describe('files that cannot be read', () => {
+  test.each<[string | Uint8Array, string, Options?]>([
+    ['', 'people.csv is empty'],
+    ['1,Zoë\n', 'people.csv has no header row'],
+    ['id,Name,NAME\n', '`Name` (column 2) and `NAME` (column 3)'],
+    [Buffer.from(clean, 'latin1'), 'line 2, has bytes that are not UTF-8'],
+    [clean, 'not a known encoding', { settings: { encoding: 'klingon' } }],
+  ])('%j', async (content, message, options) => {
+    await expect(readText(content, options)).rejects.toThrow(message);
+  });
+
+  test('no file, no match, a folder, and a glob of two formats', async () => {
+    write('in/a.csv', clean);
+    write('in/b.jsonl', '{}');
+    await expect(open('none.csv')).rejects.toThrow('The file none.csv does not exist.');
+    await expect(open('in/*.tsv')).rejects.toThrow('No file matches in/*.tsv.');
+    await expect(open('in')).rejects.toThrow('in is a folder.');
+    await expect(open('in/*')).rejects.toThrow('different formats');
+  });
+});
+
+test('a path that exists is not read as a glob', async () => {
+  write('p[1].csv', clean);
+  write('p1.csv', 'id,name\n9,Other\n');
+  expect(await read('p[1].csv')).toEqual(people);
+});
+
+test('a column that one file lacks is missing, and that file is named', async () => {
+  write('a.csv', clean);
+  write('b.csv', 'id,nmae\n3,C\n');
+  const relation = await open('*.csv');
+  expect([...relation.columns.keys()]).toEqual(['id']);
+  expect(relation.whereMissing('name')).toContain('b.csv has no column `name`. It has `id`, `nmae`.');
+});
+
+test('rows under a poorer header are not dropped as titles of a better one', async () => {
+  write('a.csv', 'id,name\n1,A\nid,name,age\n2,B,3\n');
+  expect((await open('a.csv', { columns: ['id', 'name', 'age'] })).columns.has('age')).toBe(false);
+});
