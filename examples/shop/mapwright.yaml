@@ -1,0 +1,3 @@
+# yaml-language-server: $schema=../../schema/mapwright.schema.json
+# A small tea shop. All of its data is invented.
+name: shop

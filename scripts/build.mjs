@@ -1,0 +1,65 @@
+// Builds dist/: the command, the library, its types, and the licences of the packages bundled with them.
+import { execFileSync } from 'node:child_process';
+import { chmodSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { build } from 'esbuild';
+import { manifest, root } from './manifest.mjs';
+
+const dist = join(root, 'dist');
+
+// Every check needs these, and Node loads one file faster than many. Other dependencies are loaded on demand.
+const bundled = ['commander', 'fastest-levenshtein', 'js-yaml', 'picocolors', 'tinyglobby'];
+
+// Bundled CommonJS calls `require` for Node's own modules.
+const provideRequire =
+  "import { createRequire as __createRequire } from 'node:module'; const require = __createRequire(import.meta.url);";
+
+async function bundle() {
+  const { metafile } = await build({
+    absWorkingDir: root,
+    entryPoints: { cli: 'src/cli/main.ts', index: 'src/index.ts' },
+    outdir: dist,
+    chunkNames: 'chunks/[name]-[hash]',
+    bundle: true,
+    splitting: true,
+    format: 'esm',
+    platform: 'node',
+    target: 'node20.19',
+    external: Object.keys(manifest.dependencies).filter((name) => !bundled.includes(name)),
+    banner: { js: provideRequire },
+    metafile: true,
+    logLevel: 'warning',
+  });
+  chmodSync(join(dist, 'cli.js'), 0o755);
+  return metafile;
+}
+
+// Done after the bundle is written, so that there is never a moment without a working command.
+function removeStaleChunks({ outputs }) {
+  for (const name of readdirSync(join(dist, 'chunks'))) {
+    if (!(`dist/chunks/${name}` in outputs)) rmSync(join(dist, 'chunks', name), { force: true });
+  }
+}
+
+function writeLicences({ inputs }) {
+  const folders = Object.keys(inputs).flatMap((path) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(path) ?? []);
+  const notices = [...new Set(folders)].sort().map((folder) => {
+    const name = folder.split('node_modules/').at(-1);
+    const file = readdirSync(join(root, folder)).find((entry) => /^licen[cs]e/i.test(entry));
+    if (!file) throw new Error(`${name} is bundled, but has no licence file.`);
+    return `${name}\n\n${readFileSync(join(root, folder, file), 'utf8').trim()}\n`;
+  });
+  writeFileSync(join(dist, 'THIRD-PARTY-LICENSES.txt'), notices.join('\n---\n\n'));
+}
+
+function writeTypes() {
+  rmSync(join(dist, 'types'), { recursive: true, force: true });
+  const tsc = join(root, 'node_modules/typescript/bin/tsc');
+  execFileSync(process.execPath, [tsc, '--project', 'scripts/tsconfig.types.json'], { cwd: root, stdio: 'inherit' });
+}
+
+// esbuild has printed what is wrong, and its stack trace adds nothing.
+const metafile = await bundle().catch((error) => (error.errors ? process.exit(1) : Promise.reject(error)));
+removeStaleChunks(metafile);
+writeLicences(metafile);
+writeTypes();

@@ -1,0 +1,24 @@
+import { run } from '../../index.ts';
+import { type LoadFlags, loadOptions } from '../flags.ts';
+import { exitWith, interruptible } from '../interrupt.ts';
+import { printJson, stderr, stdout } from '../output.ts';
+import { startProgress } from '../progress.ts';
+import { renderRun } from '../render/report.ts';
+import { printDiagnosticsAside } from './check.ts';
+
+export async function runAction(targets: string[], flags: LoadFlags & { readonly allowDeletes?: boolean }) {
+  const result = await interruptible((signal) => {
+    const progress = startProgress(stderr, signal);
+    return run({
+      ...loadOptions(flags),
+      targets: targets.length > 0 ? targets : undefined,
+      allowDeletes: flags.allowDeletes,
+      signal,
+      onProgress: progress.update,
+    }).finally(progress.stop);
+  });
+  exitWith(result);
+  if (flags.json) return void (await printJson(result));
+  await printDiagnosticsAside(result, flags);
+  await stdout.write(await renderRun(result, stdout.colors));
+}

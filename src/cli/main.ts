@@ -1,0 +1,29 @@
+#!/usr/bin/env node
+import { CommanderError } from 'commander';
+import { UsageError } from '../model/errors.ts';
+import { reportFailure } from './failure.ts';
+import { createProgram } from './program.ts';
+
+/** Reads `--json` without the parser, because a command line that cannot be parsed is answered in JSON too. */
+function asksForJson(args: readonly string[]): boolean {
+  const end = args.indexOf('--');
+  return args.slice(0, end < 0 ? undefined : end).includes('--json');
+}
+
+function asUsageError({ code, message }: CommanderError): UsageError {
+  if (code === 'commander.help') return new UsageError('Name a command.');
+  const [problem = '', suggestion] = message.replace(/^error: /, '').split(/\n\((Did you mean .*)\)$/);
+  return new UsageError(problem, suggestion ?? 'Add --help to see the commands and their options.');
+}
+
+const args = process.argv.slice(2);
+try {
+  await createProgram().parseAsync(args, { from: 'user' });
+} catch (error) {
+  const showedHelpOrVersion = error instanceof CommanderError && error.exitCode === 0;
+  if (!showedHelpOrVersion) {
+    const failure = error instanceof CommanderError ? asUsageError(error) : error;
+    process.exitCode = failure instanceof UsageError ? 2 : 1;
+    await reportFailure(failure, asksForJson(args));
+  }
+}

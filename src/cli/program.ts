@@ -1,0 +1,72 @@
+import { Command, Option } from 'commander';
+import manifest from '../../package.json' with { type: 'json' };
+import { checkAction } from './actions/check.ts';
+import { initAction } from './actions/init.ts';
+import { previewAction } from './actions/preview.ts';
+import { queryAction } from './actions/query.ts';
+import { runAction } from './actions/run.ts';
+import { addParam, parseCount } from './flags.ts';
+import { stderr, stdout } from './output.ts';
+
+const formatOption = () =>
+  new Option('--format <format>', 'how to print rows (default: table)').choices(['table', 'csv', 'json']);
+const paramOption = () => new Option('--param <name=value>', 'set a parameter; may be repeated').argParser(addParam);
+const loadTimeOption = () => new Option('--load-time <moment>', 'the moment that now() gives, in RFC 3339');
+
+export function createProgram(): Command {
+  const program = new Command('mapwright')
+    .description(manifest.description)
+    .option('-C, --dir <dir>', 'the project folder (default: the working directory)')
+    .option('--env <name>', "the environment (default: the project's first)")
+    .option('--url <url>', "a DuckDB file to use in place of the environment's warehouse")
+    .option('--json', 'print one JSON document')
+    .version(manifest.version)
+    .exitOverride()
+    .configureHelp({ showGlobalOptions: true })
+    .configureOutput({
+      writeOut: (text) => stdout.post(text),
+      writeErr: (text) => stderr.post(text),
+      // Wrong usage is printed like any other failure, once it has been thrown.
+      outputError: () => {},
+    });
+
+  program
+    .command('init')
+    .description('write a small project that runs as it is')
+    .argument('[dir]', 'the folder to write in')
+    .action((dir, _, command) => initAction(dir, command.optsWithGlobals()));
+
+  program
+    .command('check')
+    .description('report every error and warning, without a warehouse')
+    .option('--watch', 'check again after every save')
+    .action((_, command) => checkAction(command.optsWithGlobals()));
+
+  program
+    .command('run')
+    .description('check, then load targets in dependency order')
+    .argument('[targets...]', 'what to load (default: all); +name adds what is above it, name+ what is below')
+    .addOption(paramOption())
+    .addOption(loadTimeOption())
+    .option('--allow-deletes', 'let an input with no rows empty a table')
+    .action((targets, _, command) => runAction(targets, command.optsWithGlobals()));
+
+  program
+    .command('preview')
+    .description('show the rows and faults that a run would produce, and write nothing')
+    .argument('<target>', 'the target to show')
+    .option('--limit <count>', 'the most rows, and faults, to show (default: 20)', parseCount)
+    .addOption(formatOption())
+    .addOption(paramOption())
+    .addOption(loadTimeOption())
+    .action((target, _, command) => previewAction(target, command.optsWithGlobals()));
+
+  program
+    .command('query')
+    .description('run read-only SQL in the warehouse')
+    .argument('<sql>', 'a query, in quotes')
+    .addOption(formatOption())
+    .action((sql, _, command) => queryAction(sql, command.optsWithGlobals()));
+
+  return program;
+}

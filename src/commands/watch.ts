@@ -1,0 +1,50 @@
+import { relative, resolve, sep } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { watch as watchFiles } from 'chokidar';
+import { check } from './check.ts';
+import type { CheckResult, ProjectOptions } from './results.ts';
+
+export interface WatchOptions extends ProjectOptions {
+  /** Ends the watch. */
+  readonly signal?: AbortSignal;
+  readonly onResult: (result: CheckResult) => unknown;
+  /** Takes a failure after the first check, such as `mapwright.yaml` being gone for a moment. The watch goes on. */
+  readonly onError?: (error: unknown) => unknown;
+}
+
+// One save is a burst of events, and chokidar drops a file's changes for 50 ms after it reports one.
+const settleMilliseconds = 80;
+
+function isOutsideModel(root: string, path: string): boolean {
+  const [first = ''] = relative(root, path).split(sep);
+  return !['', 'mapwright.yaml', 'model'].includes(first);
+}
+
+export async function watch({ signal, onResult, onError, ...project }: WatchOptions): Promise<void> {
+  const root = resolve(project.dir ?? '.');
+  let stale = false;
+  let wake = () => {};
+  const touch = () => {
+    stale = true;
+    wake();
+  };
+
+  const watcher = watchFiles(root, { ignoreInitial: true, ignored: (path) => isOutsideModel(root, path) });
+  watcher.on('all', touch).on('error', (error) => onError?.(error));
+  signal?.addEventListener('abort', touch);
+  try {
+    // Watching starts first, so that a save during the first check is not missed.
+    await new Promise<void>((ready) => watcher.once('ready', ready));
+    await onResult(await check(project));
+    while (!signal?.aborted) {
+      if (!stale) await new Promise<void>((resume) => (wake = resume));
+      await sleep(settleMilliseconds);
+      if (signal?.aborted) break;
+      stale = false;
+      await check(project).then(onResult, (error) => onError?.(error));
+    }
+  } finally {
+    signal?.removeEventListener('abort', touch);
+    await watcher.close();
+  }
+}

@@ -1,0 +1,56 @@
+import type { InitOptions, InitResult } from './commands/init.ts';
+import type {
+  CheckResult,
+  PreviewOptions,
+  PreviewResult,
+  ProjectOptions,
+  QueryOptions,
+  RunOptions,
+  RunResult,
+  Table,
+} from './commands/results.ts';
+import type { WatchOptions } from './commands/watch.ts';
+
+export type { InitOptions, InitResult } from './commands/init.ts';
+export type * from './commands/results.ts';
+export type { WatchOptions } from './commands/watch.ts';
+export type { Cell } from './engine/warehouse.ts';
+export type { Diagnostic, DiagnosticCode, Severity } from './model/diagnostic.ts';
+export { MapwrightError, UsageError } from './model/errors.ts';
+
+// Each command is loaded when it is first called, so that a check never pays for the planner or an engine.
+
+/** Writes a small project that runs as it is. It never overwrites a file. */
+export async function init(options: InitOptions = {}): Promise<InitResult> {
+  return (await import('./commands/init.ts')).init(options);
+}
+
+/** Finds every error and warning of a project, without a warehouse or data. */
+export async function check(options: ProjectOptions = {}): Promise<CheckResult> {
+  return (await import('./commands/check.ts')).check(options);
+}
+
+/** Checks a project now and after every save, until `signal` aborts. */
+export async function watch(options: WatchOptions): Promise<void> {
+  return (await import('./commands/watch.ts')).watch(options);
+}
+
+/** Checks a project, then loads its targets in dependency order. */
+export async function run(options: RunOptions = {}): Promise<RunResult> {
+  return (await import('./commands/run.ts')).run(options);
+}
+
+/** Gives the rows and faults that a run of one target would produce, and writes nothing. */
+export async function preview(options: PreviewOptions): Promise<PreviewResult> {
+  return (await import('./commands/preview.ts')).preview(options);
+}
+
+/** Runs read-only SQL in the warehouse and gives all of its rows. */
+export async function query(options: QueryOptions): Promise<Table> {
+  return (await import('./commands/query.ts')).query(options);
+}
+
+/** Runs read-only SQL in the warehouse and gives its rows in batches, of which there is at least one. */
+export async function* queryBatches(options: QueryOptions): AsyncIterable<Table> {
+  yield* (await import('./commands/query.ts')).queryBatches(options);
+}
