@@ -1,0 +1,99 @@
+import { type Dirent, existsSync, readdirSync, readFileSync, realpathSync, statSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { getBOMEncoding } from '@exodus/bytes/encoding-lite.js';
+import { yamlLimits } from '../formats/yaml/limits.ts';
+import { settingsPath } from '../formats/yaml/read.ts';
+import type { Report } from '../model/diagnostic.ts';
+import { MapwrightError } from '../model/errors.ts';
+import type { Position, SourceFile } from '../model/position.ts';
+
+const yamlName = /\.ya?ml$/i;
+const sheetName = /\.(?:xlsx|csv)$/i;
+/** Hidden files, and the locks and drafts of Office and Emacs. */
+const ignoredName = /^(?:\.|~\$|#.*#$)/;
+
+function startOf(path: string): Position {
+  return { file: { path, text: '' }, start: 0, end: 0 };
+}
+
+function reportUnreadable(path: string, error: unknown, report: Report): void {
+  const code = error instanceof Error && 'code' in error ? error.code : undefined;
+  if (typeof code !== 'string') throw error;
+  const causes: Record<string, string> = {
+    ENOENT: 'it is a link to something that does not exist',
+    ELOOP: 'it is a link that leads back to itself',
+    EACCES: 'permission is denied',
+    ENOTDIR: 'it is not a folder',
+  };
+  report('invalid-value', startOf(path), `\`${path}\` cannot be read: ${causes[code] ?? code}.`);
+}
+
+function decode(path: string, bytes: Uint8Array, report: Report): SourceFile {
+  const encoding = getBOMEncoding(bytes) ?? 'utf-8';
+  try {
+    return { path, text: new TextDecoder(encoding, { fatal: true }).decode(bytes) };
+  } catch {
+    // The error stops any run. The text only shows where the bytes are, and keeps the file's names known.
+    const file = { path, text: new TextDecoder(encoding).decode(bytes) };
+    const start = Math.max(0, file.text.indexOf('\uFFFD'));
+    const message = `This file has bytes that are not valid ${encoding.toUpperCase()}.`;
+    report('syntax', { file, start, end: start + 1 }, message, 'Save it with the encoding UTF-8.');
+    return file;
+  }
+}
+
+function readSourceFile(dir: string, path: string, report: Report): SourceFile | undefined {
+  try {
+    const location = `${dir}/${path}`;
+    const stats = statSync(location);
+    if (!stats.isFile()) report('invalid-value', startOf(path), `\`${path}\` is not a file.`);
+    else if (stats.size > yamlLimits.fileBytes) {
+      const message = `\`${path}\` is larger than ${yamlLimits.fileBytes / 2 ** 20} MiB.`;
+      report('too-large', startOf(path), message, 'Split it into several files under `model/`.');
+    } else return decode(path, readFileSync(location), report);
+  } catch (error) {
+    reportUnreadable(path, error, report);
+  }
+  return undefined;
+}
+
+function modelPaths(dir: string, report: Report): string[] {
+  const paths: string[] = [];
+  // Links can lead to one folder twice, or in a circle.
+  const visited = new Set<string>();
+  const visit = (path: string, entry?: Dirent) => {
+    try {
+      const isFolder = !entry || (entry.isSymbolicLink() ? statSync(join(dir, path)) : entry).isDirectory();
+      if (!isFolder) return void paths.push(path);
+      const folder = realpathSync.native(join(dir, path));
+      if (visited.has(folder)) return;
+      visited.add(folder);
+      for (const child of readdirSync(folder, { withFileTypes: true })) {
+        if (!ignoredName.test(child.name)) visit(`${path}/${child.name}`, child);
+      }
+    } catch (error) {
+      reportUnreadable(path, error, report);
+    }
+  };
+  if (existsSync(join(dir, 'model'))) visit('model');
+  return paths.sort();
+}
+
+/** `mapwright.yaml`, then every YAML file under `model/` in the order of their paths. */
+export function readProjectFiles(dir: string, report: Report): SourceFile[] {
+  if (!existsSync(join(dir, settingsPath))) {
+    const hint = existsSync(join(dir, 'mapwright.yml'))
+      ? `Rename \`mapwright.yml\` to \`${settingsPath}\`.`
+      : 'Name the project folder with `-C DIR`, or start a project with `mapwright init`.';
+    throw new MapwrightError(`There is no \`${settingsPath}\` in ${resolve(dir)}.`, hint);
+  }
+  const paths = [settingsPath];
+  for (const path of modelPaths(dir, report)) {
+    if (yamlName.test(path)) paths.push(path);
+    else if (sheetName.test(path)) {
+      const message = `\`${path}\` would be a mapping sheet, which this version of Mapwright does not read.`;
+      report('invalid-value', startOf(path), message, 'Write the mapping in YAML. Keep data files outside `model/`.');
+    }
+  }
+  return paths.flatMap((path) => readSourceFile(dir, path, report) ?? []);
+}

@@ -1,0 +1,8 @@
+/** Limits on each YAML file. Past one, the file gets a `too-large` error and is not read. */
+export const yamlLimits = {
+  fileBytes: 32 * 1024 * 1024,
+  /** Levels of nesting. */
+  depth: 64,
+  /** Keys and values that aliases repeat, in all. */
+  aliasedNodes: 5_000_000,
+} as const;

@@ -1,0 +1,71 @@
+import type { Environment, Param } from '../../../model/project.ts';
+import { field, record, snakeCase } from '../record.ts';
+import { converted, type Shape, section } from '../shape.ts';
+import { source, target } from './datasets.ts';
+import { constant, literal, oneOf, policy, prose, word } from './scalars.ts';
+
+/** The version of the language that this reader knows. */
+export const languageFormat = 1;
+
+const format: Shape<number> = {
+  read: converted(word, (text, _key, { report }) => {
+    if (text.value === String(languageFormat)) return languageFormat;
+    report('invalid-value', text, `\`${text.value}\` is not a format.`, `Write \`format: ${languageFormat}\`.`);
+    return undefined;
+  }).read,
+  schema: () => ({ enum: [languageFormat, String(languageFormat)] }),
+};
+
+const param = converted(
+  record({
+    id: 'param',
+    noun: 'a parameter',
+    fields: {
+      type: field(word, 'The type, such as `date` or `integer`.', { needed: true }),
+      default: field(constant, 'The value when `--param` gives none.'),
+      description: field(prose, 'What the parameter is for.'),
+    },
+    short: 'type',
+  }),
+  ({ type, broken: _, ...values }, name): Param | undefined => type && { name, type, ...values },
+);
+
+const environment = converted(
+  record({
+    id: 'environment',
+    noun: 'an environment',
+    fields: {
+      engine: field(oneOf('duckdb'), 'The engine that runs the loads.', { needed: true }),
+      path: field(literal, 'The DuckDB file, from the project folder.'),
+    },
+  }),
+  ({ engine, broken: _, ...values }, name): Environment | undefined => engine && { name, engine, ...values },
+);
+
+export const sectionFields = {
+  sources: field(section(source), 'The data that is read, by dataset name.'),
+  targets: field(section(target), 'The data that is made, by dataset name.'),
+};
+
+const settingFields = {
+  name: field(prose, 'The name of the project.'),
+  format: field(format, 'The version of the mapping language. The default is 1.'),
+  params: field(section(param), 'Typed inputs, read as `params.name` and set with `--param name=…`.'),
+  onError: field(policy, 'What a fault does, unless its target says otherwise. The default is `block`.'),
+  environments: field(section(environment), 'Warehouses by name. The first is the default.'),
+};
+
+export const settingsFile = record({
+  id: 'project',
+  noun: 'a project',
+  fields: { ...settingFields, ...sectionFields },
+});
+
+export const modelFile = record({
+  id: 'modelFile',
+  noun: 'a file under `model/`',
+  fields: sectionFields,
+  elsewhere: Object.fromEntries(
+    Object.keys(settingFields).map((name) => [snakeCase(name), 'Settings belong in `mapwright.yaml`.']),
+  ),
+});
