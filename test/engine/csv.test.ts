@@ -111,6 +111,7 @@ describe('irregular rows', () => {
     ['never closed', '2,"Bo\n3,C\n'],
     ['closed lines later', '2,"Bo\n3,"C"\n4,D\n'],
     ['open at the end', '2,"Bo'],
+    ['opened again after a space', '2,"Bo" "\n3,C\n'],
     ['followed by megabytes', `2,"Bo\n${padding.repeat(4)}`],
   ])('a quote %s stops the load', async (_, rest) => {
     await expect(readText(`id,name\n1,A\n${rest}`)).rejects.toThrow(NeedsLanding);

@@ -18,7 +18,10 @@ type Rejects = ReadonlyMap<number, readonly number[]>;
 
 const careful = ['parallel = false', `max_line_size = ${maxRowLength * 3}`];
 
-/** Stores the regular rows. Returns nothing if the reader gave up on a file, or on a long row. */
+/** Rejects that may be the reader's own doing. It takes a change of line end after a quoted cell for a stray quote. */
+const doubtful = "('LINE SIZE OVER MAXIMUM', 'INVALID STATE', 'UNQUOTED VALUE')";
+
+/** Stores the regular rows. Returns nothing if the files need a careful second reading. */
 async function storeRows(
   { session, request }: Reader,
   files: CsvGroup,
@@ -41,7 +44,7 @@ async function storeRows(
     throw error;
   }
   const rejects = await session.query(
-    `select file_id, min(line_byte_position), bool_or(error_type::text in ('LINE SIZE OVER MAXIMUM', 'INVALID STATE'))
+    `select file_id, min(line_byte_position), bool_or(error_type::text in ${doubtful})
      from temp.reject_errors group by file_id, line order by file_id, line`,
   );
   if (options !== careful && rejects.rows.some((row) => row[2] === 'true')) return undefined;

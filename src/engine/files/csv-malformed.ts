@@ -14,7 +14,7 @@ export interface MalformedRow {
  * out line ends inside quotes, and it cannot tell a stray quote from one that swallowed the rows after it.
  */
 export async function* findMalformed(file: CsvFile, positions: readonly number[]): AsyncGenerator<MalformedRow[]> {
-  const { separator, skip, width } = file.layout;
+  const { separator, skip } = file.layout;
   let offset: number | undefined;
   let next = 0;
   let delivered = 0;
@@ -24,12 +24,10 @@ export async function* findMalformed(file: CsvFile, positions: readonly number[]
     for (const { text, lineEnd, line, runaway } of records) {
       const start = offset;
       offset += Buffer.byteLength(text) + lineEnd.length;
-      if (line <= skip) continue;
+      if (line <= skip || text === '') continue;
       if (runaway) throw unclosedQuote(file.name, line);
-      // An empty line is a row only in a file of one column.
-      if (text === '' && width > 1) continue;
       // A position counts from 1, and may point at the empty lines above its row.
-      const rejected = text !== '' && (positions[next] ?? Infinity) <= start + 1;
+      const rejected = (positions[next] ?? Infinity) <= start + 1;
       if (rejected) next++;
       else delivered++;
       if (rejected && !splitCells(text, separator).every(isBlank)) found.push({ text, line, after: delivered });

@@ -27,10 +27,14 @@ function opensCell(text: string, quote: number, rowStart: number, separator: str
   return startsCell(quote) || (text[quote - 1] === ' ' && startsCell(quote - 1));
 }
 
-function endsCell(text: string, close: number, separator: string): boolean {
-  let next = close + 1;
+function pastSpaces(text: string, start: number, separator: string): number {
+  let next = start;
   while (text[next] === ' ' && separator !== ' ') next++;
-  return next === text.length || text[next] === '\n' || text[next] === '\r' || text.startsWith(separator, next);
+  return next;
+}
+
+function endsCell(text: string, at: number, separator: string): boolean {
+  return at === text.length || text[at] === '\n' || text[at] === '\r' || text.startsWith(separator, at);
 }
 
 /** Splits text into rows. Unless the text is `whole`, a row that may go on past its end is left out. */
@@ -41,6 +45,7 @@ export function* splitRecords(text: string, separator: string, whole: boolean, f
     let quoted = false;
     let unclosed = false;
     let stray = false;
+    let afterQuotes = -1;
     landmark.lastIndex = start;
     while (!unclosed && landmark.test(text)) {
       const at = landmark.lastIndex - 1;
@@ -48,11 +53,13 @@ export function* splitRecords(text: string, separator: string, whole: boolean, f
         end = at;
         break;
       }
-      if (!opensCell(text, at, start, separator)) continue;
+      // DuckDB also opens the quotes again at a quote that follows the closing one and spaces.
+      if (at !== afterQuotes && !opensCell(text, at, start, separator)) continue;
       const close = closingQuote(text, at);
       quoted = true;
       unclosed = close < 0;
-      stray ||= !unclosed && !endsCell(text, close, separator);
+      afterQuotes = pastSpaces(text, close + 1, separator);
+      stray ||= !unclosed && !endsCell(text, afterQuotes, separator);
       landmark.lastIndex = close + 1;
     }
     if (!whole && end >= text.length - 1) return;
@@ -69,8 +76,7 @@ export function splitCells(row: string, separator: string): string[] {
   if (!row.includes('"')) return row.split(separator);
   const cells: string[] = [];
   for (let start = 0; start <= row.length; ) {
-    let quote = start;
-    while (row[quote] === ' ' && separator !== ' ') quote++;
+    const quote = pastSpaces(row, start, separator);
     const close = row[quote] === '"' ? closingQuote(row, quote) : -1;
     const next = row.indexOf(separator, Math.max(start, close));
     const end = next < 0 ? row.length : next;

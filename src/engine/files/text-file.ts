@@ -1,4 +1,4 @@
-import { createReadStream, createWriteStream } from 'node:fs';
+import { createReadStream, createWriteStream, readFileSync, statSync } from 'node:fs';
 import { pipeline as connect } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import { createGunzip } from 'node:zlib';
@@ -36,7 +36,9 @@ export function textFile({ request }: Reader, file: DataFile): TextFile {
   );
 }
 
-function bytesOf(file: DataFile): AsyncIterable<Buffer> {
+function bytesOf(file: DataFile): Iterable<Buffer> | AsyncIterable<Buffer> {
+  // In a glob of many small files, setting up a stream for each would take most of the time.
+  if (!isCompressed(file) && statSync(file.path).size <= headLength) return [readFileSync(file.path)];
   const bytes = createReadStream(file.path, { highWaterMark: headLength });
   // A failure of either stream reaches whoever iterates over the last.
   return isCompressed(file) ? connect(bytes, createGunzip({ chunkSize: headLength }), () => {}) : bytes;
