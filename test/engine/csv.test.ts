@@ -102,6 +102,12 @@ describe('irregular rows', () => {
     expect(await readText(content, { mode: 'land' }, 'name')).toEqual([['a\r\nb'], ['B'], ['C']]);
   });
 
+  test('lines inside quoted cells do not become rows of a large file', { timeout: 30_000 }, async () => {
+    const rows = Array.from({ length: 1.2e6 }, (_, id) => (id % 100_003 === 5 ? id : `${id},"a,b\n7,8\n9,é more"`));
+    const counts = await readText(`id,name\n${rows.join('\n')}\n`, { mode: 'land' }, 'count(*), count(distinct name)');
+    expect(counts).toEqual([['1200000', '1']]);
+  });
+
   test('a row of several megabytes lands', async () => {
     const content = `id,name\n1,${'x'.repeat(3e6)}\n`;
     expect(await readText(content, { mode: 'land' }, 'length(name)')).toEqual([['3000000']]);

@@ -16,7 +16,7 @@ export interface LandedCsv {
 /** The byte positions of the rows that the engine rejected, by the file's index. */
 type Rejects = ReadonlyMap<number, readonly number[]>;
 
-const careful = ['parallel = false', `max_line_size = ${maxRowLength * 3}`];
+const careful = [`max_line_size = ${maxRowLength * 3}`];
 
 /** Rejects that may be the reader's own doing. It takes a change of line end after a quoted cell for a stray quote. */
 const doubtful = "('LINE SIZE OVER MAXIMUM', 'INVALID STATE', 'UNQUOTED VALUE')";
@@ -28,7 +28,8 @@ async function storeRows(
   table: string,
   options: readonly string[],
 ): Promise<Rejects | undefined> {
-  const call = readCsv(files, ['store_rejects = true', ...options]);
+  // Threads that tolerate errors can each start inside a quoted cell, and make rows of its lines.
+  const call = readCsv(files, ['store_rejects = true', 'parallel = false', ...options]);
   const place = 'row_number() over (partition by file_index order by ordinality)';
   const rows = request.numbered
     ? `(select *, file_index, ${files.length > 1 ? place : 'ordinality'} as place from ${call} with ordinality)`

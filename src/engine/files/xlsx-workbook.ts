@@ -18,7 +18,7 @@ export interface Worksheet {
   uncalculated(row: number, column: number): string | undefined;
 }
 
-/** A workbook is parsed in memory, which takes about a hundred times its size. */
+/** A workbook is parsed in memory, which takes over a hundred times its size. */
 const maxMegabytes = 25;
 
 function worksheet(sheet: Sheet, spelling: CellSpelling): Worksheet {
