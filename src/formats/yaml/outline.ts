@@ -12,7 +12,7 @@ export interface Line extends Span {
   readonly content: string;
 }
 
-/** A value that starts on the line of its key or dash, with the lines that continue it. */
+/** A value that is not a block of keys or dashes, with the lines that continue it. */
 export interface InlineValue extends Span {
   readonly lineStart: number;
   readonly lastLine: number;
@@ -30,19 +30,22 @@ export function contentLines(text: string): Line[] {
   );
 }
 
-const dashesAndKey = /^((?:- +)*)((?:"[^"]*"|'[^']*'|[^\s'"[{#](?:(?!: | #)[^'"(])*?) *:(?:[ \t]+|$))?/;
+const dashesAndKey =
+  /^((?:- +)*)((?:"[^"]*"|'[^']*'|[^\s'"[{#](?:(?!: | #)[^'"(]|\([^():]*\)|(?<=\w)')*?) *:(?:[ \t]+|$))?/;
 
 function inlineValueOn(lines: readonly Line[], index: number): InlineValue | undefined {
   const line = lines[index];
   if (!line) return undefined;
   const [prefix = '', dashes = '', key] = dashesAndKey.exec(line.content) ?? [];
-  if (!prefix || /^(?:&[\w-]+\s*)?(?:#.*)?$/.test(line.content.slice(prefix.length))) return undefined;
-  const column = line.indent.length + (key ? dashes.length : 0);
+  const above = lines[index - 1];
+  const owner = prefix ? line : above?.content.endsWith(':') && above.indent.length < line.indent.length && above;
+  if (!owner || /^(?:&[\w-]+\s*)?(?:#.*)?$/.test(line.content.slice(prefix.length))) return undefined;
+  const column = prefix ? line.indent.length + (key ? dashes.length : 0) : line.indent.length - 1;
   const continues = (next?: Line) => next && (next.indent.length > column || /^[\]}]/.test(next.content));
   let lastLine = index;
   while (continues(lines[lastLine + 1])) lastLine++;
   const start = line.start + line.indent.length + prefix.length;
-  return { lineStart: line.start, start, end: (lines[lastLine] ?? line).end, lastLine };
+  return { lineStart: owner.start, start, end: (lines[lastLine] ?? line).end, lastLine };
 }
 
 /** The outermost inline value that the line at `index` is part of. */

@@ -37,7 +37,8 @@ function tryParse(text: string): Event[] | YAMLException {
 function hintFor(reason: string): string {
   if (reason.includes('null byte')) return 'The file may be UTF-16 without a byte order mark. Save it as UTF-8.';
   if (reason.includes('non-printable')) return 'Remove the control character here.';
-  if (reason.includes('deficient')) return 'Indent each line of a value further than its key.';
+  if (reason.includes('deficient'))
+    return 'Indent each line of a value, and its closing bracket, further than its key.';
   return 'Keys of one map start in the same column, and a value with YAML punctuation in it needs quotes.';
 }
 
@@ -63,7 +64,7 @@ function diagnose(text: string, lines: readonly Line[], error: YAMLException): M
     if (value && Array.isArray(tryParse(text.slice(value.lineStart, value.end)))) continue;
     const inValue = value && findTrap(text, value.start, value.end);
     if (inValue) return { trap: inValue, value, line: suspect };
-    const inKey = value ? undefined : trapInKey(line.content);
+    const inKey = value && value.start !== line.start + line.indent.length ? undefined : trapInKey(line.content);
     if (inKey) return { trap: { ...inKey, start: line.start + line.indent.length, end: line.end }, line: suspect };
   }
   const message = `This is not valid YAML: ${error.reason}.`;

@@ -32,6 +32,11 @@ export const traps = {
   tag: (value: string) => trap('This value starts with `!`, so YAML drops its first word as a tag.', value),
   anchor: (value: string) =>
     trap('This value starts with `&`, so YAML drops its first word as an anchor, which nothing uses.', value),
+  backslash: (value: string): Trap => ({
+    code: 'syntax',
+    message: 'Inside double quotes, YAML reads a backslash as the start of an escape.',
+    hint: `Double each backslash: \`${value.replace(/\\\\?(?!")/g, '\\\\')}\`.`,
+  }),
   symbol: (value: string) => trap(`YAML gives \`${value.charAt(0)}\` a meaning at the start of a value.`, value),
 } satisfies Record<string, (value: string) => Trap>;
 

@@ -17,11 +17,7 @@ function quoteTrap(value: string): Trap | undefined {
   }
   if (scalar !== value) return scalar.includes(' #') ? traps.quoteAndComment(value) : traps.leadingQuote(value);
   if (value.startsWith("'") || !unknownEscape.test(value.replaceAll('\\\\', ''))) return undefined;
-  return {
-    code: 'syntax',
-    message: 'Inside double quotes, YAML reads a backslash as the start of an escape.',
-    hint: `Double each backslash: \`${value.replaceAll('\\', '\\\\')}\`.`,
-  };
+  return traps.backslash(value);
 }
 
 function scalarTrap(value: string, inFlow: boolean): Trap | undefined {

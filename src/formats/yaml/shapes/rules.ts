@@ -8,6 +8,8 @@ import { anyScalar, asScalar } from './scalars.ts';
 
 const bareWords = /^[\p{L}_][\p{L}\p{M}\p{N}_\s]*$/u;
 const operatorWord = /^(?:not|case)\s|\s(?:and|or|is|in|like|between)\s/i;
+/** What YAML makes of a pattern's `\b` or `\0` inside double quotes. */
+const controlCharacter = /(?![\t\r\n])\p{Cc}/u;
 const number = /^[-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?$/i;
 const date = /^(?:\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{4})(?:[T ]\d\d?:[\d:.]+ ?(?:Z|[-+][\d:]+)?)?$/;
 
@@ -41,6 +43,11 @@ function asCode(node: Node, key: Text, findings: Findings): Scalar | undefined {
     return undefined;
   }
   const scalar = asScalar(node, key, findings);
+  if (scalar?.style === 'double' && controlCharacter.test(scalar.value)) {
+    const { code, message, hint } = traps.backslash(`"${written(scalar)}"`);
+    findings.report(code, scalar, message, hint);
+    return undefined;
+  }
   return scalar && !reportComment(scalar, 'rule', findings) ? scalar : undefined;
 }
 
