@@ -93,6 +93,8 @@ const mistakes = [
   whole('name: a\n---\nname: b\n'),
   whole('concepts: {}\n'),
   whole('- a\n'),
+  whole('name:\u00a0a\nformat:\u00a01\non_error: warn\n'),
+  whole('```yaml\nname: a\n```\n'),
 ];
 
 test.each(mistakes)('%j is one diagnostic', (_, text) => {

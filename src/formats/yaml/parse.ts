@@ -3,6 +3,7 @@ import type { SourceFile } from '../../model/position.ts';
 import { yamlLimits } from './limits.ts';
 import type { Findings } from './node.ts';
 import { contentLines, definitionAround, inlineValueAround, type Line, type Span } from './outline.ts';
+import { findPasted } from './pasted.ts';
 import { findTrap, type PlacedTrap, trapInKey } from './syntax-hints.ts';
 
 export interface ParsedFile {
@@ -90,6 +91,12 @@ export function parseFile(file: SourceFile, { report, unparsed }: Findings): Par
       const start = result.mark?.position ?? 0;
       report('too-large', { file, start, end: start + 1 }, `This is nested more than ${yamlLimits.depth} levels deep.`);
       break;
+    }
+    const pasted = findPasted(text);
+    if (pasted) {
+      report('syntax', { file, start: pasted.start, end: pasted.end }, pasted.message, pasted.hint);
+      text = pasted.repaired;
+      continue;
     }
     const lines = contentLines(text);
     const { trap, value, line } = diagnose(text, lines, result);

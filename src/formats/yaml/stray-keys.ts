@@ -42,6 +42,7 @@ export function reportStrayKey(key: Scalar, value: Node, place: Place, findings:
   const meant = likelyKey(key.value, place.keys);
   let hint = meant ? `Did you mean \`${meant}\`?` : `Its keys are ${place.keys.join(', ')}.`;
   if (/:\S/.test(key.value)) hint = `Put a space after the colon: \`${key.value.replace(':', ': ')}\`.`;
+  if (key.value.includes('\u00a0')) hint = 'It holds a no-break space. Replace that with an ordinary space.';
   report('unknown-key', key, message, hint);
   return meant;
 }
