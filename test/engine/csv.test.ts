@@ -120,8 +120,18 @@ describe('irregular rows', () => {
     ['opened again after a space', '2,"Bo" "\n3,C\n'],
     ['followed by megabytes', `2,"Bo\n${padding.repeat(4)}`],
   ])('a quote %s stops the load', async (_, rest) => {
-    await expect(readText(`id,name\n1,A\n${rest}`)).rejects.toThrow(NeedsLanding);
-    await expect(read('people.csv', { mode: 'land' })).rejects.toThrow('people.csv, line 3, opens a quote');
+    await expect(readText(`id,name\n1,A\n${rest}`, { mode: 'land' })).rejects.toThrow('line 3, opens a quote');
+    await expect(readText(`id,name\n${padding}${rest}`)).rejects.toThrow(NeedsLanding);
+    await expect(read('people.csv', { mode: 'land' })).rejects.toThrow('people.csv, line 80002, opens a quote');
+  });
+
+  test('an open quote is noticed among many files, each of which the engine reads on one thread', async () => {
+    for (let index = 0; index < 300; index++) write(`${index}.csv`, clean);
+    write('5.csv', 'id,name\n2,"Bo\n3,C\n');
+    await expect(read('*.csv')).rejects.toThrow('5.csv, line 2, opens a quote');
+    write('5.csv', `id,name\n${padding}2,"Bo\n3,C\n`);
+    await expect(read('*.csv', { numbered: true })).rejects.toThrow(NeedsLanding);
+    await expect(read('*.csv', { mode: 'land' })).rejects.toThrow('5.csv, line 80002, opens a quote');
   });
 
   test('bad bytes far down an undeclared column stop the load', async () => {

@@ -55,11 +55,11 @@ async function storeRows(
 
 /** Stores the malformed rows among the rejected, and returns their table if there are any. */
 async function storeMalformed(reader: Reader, files: CsvGroup, rejects: Rejects): Promise<string | undefined> {
-  if (rejects.size === 0) return undefined;
   let count = 0;
   async function* jsonLines(): AsyncGenerator<string> {
-    for (const [index, positions] of rejects) {
-      for await (const rows of findMalformed(present(files[index]), positions)) {
+    for (const [index, file] of files.entries()) {
+      if (file.quotesChecked && !rejects.has(index)) continue;
+      for await (const rows of findMalformed(file, rejects.get(index) ?? [])) {
         count += rows.length;
         yield rows.map((row) => `${JSON.stringify({ ...row, file_index: index })}\n`).join('');
       }

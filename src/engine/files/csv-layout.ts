@@ -19,6 +19,11 @@ export interface Layout {
 
 export interface CsvFile extends TextFile {
   readonly layout: Layout;
+  /**
+   * The head was the whole file, and its quotes are all closed. DuckDB drops the rest of a file after an open quote
+   * without a word when it reads that file on one thread, as it does with `parallel = false` or with many files.
+   */
+  readonly quotesChecked: boolean;
 }
 
 interface Row extends CsvRecord {
@@ -101,7 +106,7 @@ export async function normalise(reader: Reader, file: CsvFile): Promise<CsvFile>
       yield piece;
     }
   }
-  return { ...(await writeCopy(reader, file.name, pieces())), layout: { ...file.layout, lineEnd: '\n' } };
+  return { ...file, ...(await writeCopy(reader, file.name, pieces())), layout: { ...file.layout, lineEnd: '\n' } };
 }
 
 /** DuckDB's `skip` miscounts lines that are inside quotes, or that end differently from the rest. */
@@ -126,5 +131,11 @@ export async function inspectCsv(reader: Reader, file: TextFile): Promise<CsvFil
     headers: header.cells,
     places: matchHeaders(reader.request.columns, header.cells, file.name).places,
   };
-  return head.native && canSkip(head, layout) ? { ...file, layout } : normalise(reader, { ...file, layout });
+  if (head.whole && head.text.includes('"')) {
+    for (const { line, runaway } of splitRecords(head.text, separator, true)) {
+      if (runaway) throw unclosedQuote(file.name, line);
+    }
+  }
+  const inspected = { ...file, layout, quotesChecked: head.whole };
+  return head.native && canSkip(head, layout) ? inspected : normalise(reader, inspected);
 }

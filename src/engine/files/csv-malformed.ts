@@ -11,7 +11,7 @@ export interface MalformedRow {
 
 /**
  * Finds the rows that the engine rejected, from their ascending byte positions. The engine's own line numbers leave
- * out line ends inside quotes, and it cannot tell a stray quote from one that swallowed the rows after it.
+ * out line ends inside quotes, and it may not notice a quote that swallowed the rows after it.
  */
 export async function* findMalformed(file: CsvFile, positions: readonly number[]): AsyncGenerator<MalformedRow[]> {
   const { separator, skip } = file.layout;
@@ -33,7 +33,6 @@ export async function* findMalformed(file: CsvFile, positions: readonly number[]
       if (rejected && !splitCells(text, separator).every(isBlank)) found.push({ text, line, after: delivered });
     }
     yield found;
-    if (next === positions.length) return;
   }
-  throw new Error(`Internal error: a row that the engine rejected was not found in ${file.name}.`);
+  if (next < positions.length) throw new Error(`Internal error: a rejected row was not found in ${file.name}.`);
 }

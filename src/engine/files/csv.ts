@@ -1,11 +1,12 @@
+import { MapwrightError } from '../../model/errors.ts';
 import { landCsv } from './csv-land.ts';
 import { type CsvFile, inspectCsv } from './csv-layout.ts';
 import { type CsvGroup, declaredCells, isDataRow, readCsv } from './csv-sql.ts';
 import { type DataFile, fileName, groupBy, type Reader, type Reading, unionAll } from './reading.ts';
+import { isReaderFailure } from './scratch.ts';
 import { textFile } from './text-file.ts';
 
-function streamed({ request, scratch }: Reader, files: CsvGroup): string {
-  for (const { path } of files) scratch.noteStreamed(path);
+function streamed({ request }: Reader, files: CsvGroup): string {
   const columns = [...declaredCells(files[0].layout), `${fileName(files)} as _file`];
   const ordinal = request.numbered && files.length > 1;
   // Over one file the numbers stream with the rows, and nothing is sorted.
@@ -14,7 +15,21 @@ function streamed({ request, scratch }: Reader, files: CsvGroup): string {
   return `select ${columns.join(', ')} from ${readCsv(files)}${ordinal ? ' with ordinality' : ''} where ${isDataRow(files)}`;
 }
 
-async function landed(reader: Reader, groups: readonly CsvGroup[]): Promise<Pick<Reading, 'select' | 'malformed'>> {
+type Landed = Pick<Reading, 'select' | 'malformed'>;
+
+/** Stores what a stream would give, which is quickest. Returns nothing at the first irregular row. */
+async function landRegular({ session, scratch }: Reader, select: string): Promise<Landed | undefined> {
+  const table = scratch.newTable().sql;
+  try {
+    await session.execute(`create table ${table} as ${select}`);
+    return { select: `from ${table}` };
+  } catch (error) {
+    if (error instanceof MapwrightError && isReaderFailure(error.message)) return undefined;
+    throw error;
+  }
+}
+
+async function landIrregular(reader: Reader, groups: readonly CsvGroup[]): Promise<Landed> {
   const parts = [];
   for (const group of groups) parts.push(await landCsv(reader, group));
   const rows = unionAll(parts.map(({ select }) => select));
@@ -28,8 +43,13 @@ async function landed(reader: Reader, groups: readonly CsvGroup[]): Promise<Pick
 export async function readCsvFiles(reader: Reader, found: readonly DataFile[], land: boolean): Promise<Reading> {
   const files: CsvFile[] = [];
   for (const file of found) files.push(await inspectCsv(reader, textFile(reader, file)));
-  const groups = [...groupBy(files, ({ layout }) => JSON.stringify(layout)).values()];
+  const groups = [...groupBy(files, (file) => (file.quotesChecked ? JSON.stringify(file.layout) : file.path)).values()];
   const headings = groups.map(([{ name, layout }]) => ({ file: name, headers: layout.headers, places: layout.places }));
-  if (land) return { ...(await landed(reader, groups)), headings, cells: true, landed: true };
-  return { select: unionAll(groups.map((group) => streamed(reader, group))), headings, cells: true };
+  const select = unionAll(groups.map((group) => streamed(reader, group)));
+  if (land) {
+    const landed = (await landRegular(reader, select)) ?? (await landIrregular(reader, groups));
+    return { ...landed, headings, cells: true, landed: true };
+  }
+  for (const { path } of files) reader.scratch.noteStreamed(path);
+  return { select, headings, cells: true };
 }
