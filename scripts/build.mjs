@@ -8,7 +8,7 @@ import { manifest, root } from './manifest.mjs';
 const dist = join(root, 'dist');
 
 // Every check needs these, and Node loads one file faster than many. Other dependencies are loaded on demand.
-const bundled = ['commander', 'fastest-levenshtein', 'js-yaml', 'picocolors', 'tinyglobby'];
+const bundled = ['@exodus/bytes', 'commander', 'fastest-levenshtein', 'js-yaml', 'picocolors', 'tinyglobby'];
 
 // Bundled CommonJS calls `require` for Node's own modules.
 const provideRequire =
@@ -25,6 +25,8 @@ async function bundle() {
     format: 'esm',
     platform: 'node',
     target: 'node20.19',
+    // Node 20 runs the spreads in js-yaml's parser far slower than what esbuild turns them into.
+    supported: { 'object-rest-spread': false },
     external: Object.keys(manifest.dependencies).filter((name) => !bundled.includes(name)),
     banner: { js: provideRequire },
     metafile: true,

@@ -79,15 +79,21 @@ function modelPaths(dir: string, report: Report): string[] {
   return paths.sort();
 }
 
-/** `mapwright.yaml`, then every YAML file under `model/` in the order of their paths. */
-export function readProjectFiles(dir: string, report: Report): SourceFile[] {
+/** `mapwright.yaml` alone, unless it cannot be read. */
+export function readSettingsFile(dir: string, report: Report): SourceFile[] {
   if (!existsSync(join(dir, settingsPath))) {
     const hint = existsSync(join(dir, 'mapwright.yml'))
       ? `Rename \`mapwright.yml\` to \`${settingsPath}\`.`
       : 'Name the project folder with `-C DIR`, or start a project with `mapwright init`.';
     throw new MapwrightError(`There is no \`${settingsPath}\` in ${resolve(dir)}.`, hint);
   }
-  const paths = [settingsPath];
+  return [readSourceFile(dir, settingsPath, report) ?? []].flat();
+}
+
+/** `mapwright.yaml`, then every YAML file under `model/` in the order of their paths. */
+export function readProjectFiles(dir: string, report: Report): SourceFile[] {
+  const settings = readSettingsFile(dir, report);
+  const paths: string[] = [];
   for (const path of modelPaths(dir, report)) {
     if (yamlName.test(path)) paths.push(path);
     else if (sheetName.test(path)) {
@@ -95,5 +101,5 @@ export function readProjectFiles(dir: string, report: Report): SourceFile[] {
       report('invalid-value', startOf(path), message, 'Write the mapping in YAML. Keep data files outside `model/`.');
     }
   }
-  return paths.flatMap((path) => readSourceFile(dir, path, report) ?? []);
+  return [...settings, ...paths.flatMap((path) => readSourceFile(dir, path, report) ?? [])];
 }

@@ -11,6 +11,8 @@ export interface StoredColumn {
   readonly name: string;
   /** The narrowest type that holds every value of the column, or `unknown` if there is none. */
   readonly type: Type;
+  /** The engine's own type is another, such as an unsigned one, so values are cast before they are used. */
+  readonly widened?: boolean;
 }
 
 export interface StoredTable {

@@ -1,6 +1,6 @@
 import type { Catalog, StoredColumn, StoredTable } from '../../model/stored.ts';
 import type { Session } from '../warehouse.ts';
-import { storedType } from './stored-type.ts';
+import { storedColumn } from './stored-type.ts';
 
 const own = 'database_name = current_database()';
 
@@ -28,7 +28,7 @@ function parseColumns(json: string): StoredColumn[] {
   const columns: { place: number; name: string | null; type: string | null }[] = JSON.parse(json);
   return columns
     .sort((a, b) => a.place - b.place)
-    .flatMap(({ name, type }) => (name === null ? [] : [{ name, type: storedType(type ?? '') }]));
+    .flatMap(({ name, type }) => (name === null ? [] : [storedColumn(name, type ?? '')]));
 }
 
 export async function readCatalog(session: Session): Promise<Catalog> {

@@ -6,10 +6,10 @@ import type { Cell, Rows, Session } from '../warehouse.ts';
 import { cellsOf } from './cells.ts';
 import { engineError } from './engine-error.ts';
 import { requireQuery } from './only-queries.ts';
-import { storedType } from './stored-type.ts';
+import { storedColumn } from './stored-type.ts';
 
 function columnsOf(result: DuckDBResult): StoredColumn[] {
-  return result.columnNames().map((name, index) => ({ name, type: storedType(String(result.columnType(index))) }));
+  return result.columnNames().map((name, index) => storedColumn(name, String(result.columnType(index))));
 }
 
 /** `sum` of integers is a HUGEINT, which a reader expects to see as a number. */

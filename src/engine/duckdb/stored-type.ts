@@ -1,3 +1,4 @@
+import type { StoredColumn } from '../../model/stored.ts';
 import { decimal, type Type, types } from '../../model/type.ts';
 
 const byName: ReadonlyMap<string, Type> = new Map<string, Type>([
@@ -21,10 +22,17 @@ const byName: ReadonlyMap<string, Type> = new Map<string, Type>([
   ['TIMESTAMP WITH TIME ZONE', types.timestamptz],
 ]);
 
-/** The narrowest type that holds every value of the type that DuckDB spells this way. */
 export function storedType(spelling: string): Type {
   const known = byName.get(spelling);
   if (known) return known;
   const sizes = /^DECIMAL\((\d+), ?(\d+)\)$/.exec(spelling);
   return sizes ? decimal(Number(sizes[1]), Number(sizes[2])) : types.unknown;
+}
+
+/** A column of the type that DuckDB spells this way. */
+export function storedColumn(name: string, spelling: string): StoredColumn {
+  const type = storedType(spelling);
+  return /^(?:U?TINYINT|U\w+INT|UINTEGER|TIMESTAMP_M?S)$/.test(spelling) && type.kind !== 'unknown'
+    ? { name, type, widened: true }
+    : { name, type };
 }

@@ -1,6 +1,6 @@
 import { MapwrightError, present } from '../../model/errors.ts';
 import { fits, isExact, type Type, typeName, types } from '../../model/type.ts';
-import { storedType } from '../duckdb/stored-type.ts';
+import { storedColumn, storedType } from '../duckdb/stored-type.ts';
 import { matchHeaders } from './headers.ts';
 import {
   type DataFile,
@@ -42,7 +42,9 @@ async function describe({ session, request }: Reader, files: readonly DataFile[]
 /** One type for a column across files: their own, an exact one that holds them all, or else text. */
 function commonType(engineTypes: readonly string[]): { readonly type: Type; readonly cast: string } {
   const found = [...new Set(engineTypes)].map(storedType);
-  if (found.length <= 1) return { type: found[0] ?? types.text, cast: '' };
+  const [only = types.text] = found;
+  const widened = engineTypes.some((spelling) => storedColumn('', spelling).widened);
+  if (found.length <= 1) return { type: only, cast: widened ? `::${typeName(only)}` : '' };
   const type = found.find((wide) => isExact(wide) && found.every((narrow) => fits(narrow, wide))) ?? types.text;
   return { type, cast: `::${typeName(type)}` };
 }

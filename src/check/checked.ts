@@ -1,0 +1,151 @@
+import type { Position, Text } from '../model/position.ts';
+import type { Environment, Load, Policy, Source, Target, Threshold } from '../model/project.ts';
+import type { Type } from '../model/type.ts';
+import type { Expr, Field, RawText, Spelling } from '../rule/expr.ts';
+
+/** A project in which every name is resolved and every rule is typed. It is whole only if no error was reported. */
+export interface CheckedProject {
+  readonly name: string;
+  readonly params: readonly CheckedParam[];
+  readonly environments: readonly Environment[];
+  readonly sources: readonly CheckedSource[];
+  /** Each after all that it reads. */
+  readonly targets: readonly CheckedTarget[];
+}
+
+export interface CheckedParam {
+  readonly name: string;
+  readonly type: Type;
+  readonly default: string | undefined;
+}
+
+export interface CheckedCheck {
+  readonly name: string;
+  readonly written: string;
+  readonly rule: Expr;
+  readonly onError: Policy | undefined;
+}
+
+/** What a column demands of its final value. */
+export interface Constraints {
+  readonly required: boolean;
+  readonly default: Expr | undefined;
+  readonly checks: readonly CheckedCheck[];
+  readonly onError: Policy | undefined;
+}
+
+/** A to-one relationship. It names its parent, which is checked only when the relationship is followed. */
+export interface Relationship {
+  readonly at: Position;
+  readonly fields: readonly Field[];
+  readonly parent: Source | Target;
+  /** The parent's column. Without one, the relationship goes to the parent's key. */
+  readonly parentColumn: Text | undefined;
+  readonly onError: Policy | undefined;
+}
+
+interface Checked {
+  readonly name: string;
+  readonly columns: readonly Field[];
+  /** Empty when there is none. */
+  readonly key: readonly Field[];
+  /** The lists of columns that a load must find no repeat of. */
+  readonly unique: readonly (readonly Field[])[];
+  readonly rowChecks: readonly CheckedCheck[];
+  readonly loadChecks: readonly CheckedCheck[];
+  readonly relationships: readonly Relationship[];
+  /** The datasets that it reads. */
+  readonly reads: readonly CheckedDataset[];
+  /** A mistake hides some of its columns, so a name that it lacks is not reported. */
+  readonly incomplete: boolean;
+}
+
+export interface SourceColumn extends Constraints {
+  readonly field: Field;
+  readonly spelling: Spelling;
+}
+
+export interface CheckedSource extends Checked {
+  readonly kind: 'source';
+  readonly definition: Source;
+  readonly contract: readonly SourceColumn[];
+  /** `_file` and `_row`, for a file. They are in `columns`, but are not inherited. */
+  readonly provenance: readonly Field[];
+  readonly sql: RawText<CheckedDataset> | undefined;
+}
+
+/** One use of a dataset. Its `fields` stand for the dataset's columns, in their order. */
+export interface Scan {
+  readonly dataset: CheckedDataset;
+  readonly alias: string;
+  readonly fields: readonly Field[];
+}
+
+export interface CheckedJoin {
+  readonly kind: 'join';
+  readonly scan: Scan;
+  readonly on: Expr;
+  readonly type: 'left' | 'inner' | 'full';
+  readonly missing: 'keep' | 'fault';
+  readonly many: boolean;
+  /** It was made along a reference, so its faults count only where its values are used. */
+  readonly automatic: boolean;
+  readonly onError: Policy | undefined;
+}
+
+export interface Definition {
+  readonly field: Field;
+  readonly rule: Expr;
+}
+
+export interface CheckedAggregate {
+  readonly kind: 'aggregate';
+  readonly by: readonly Definition[];
+  readonly measures: readonly Definition[];
+  /** `quarantine_together`, if the rows that are aggregated have those columns. */
+  readonly together: readonly Expr[];
+}
+
+export interface CheckedUnion {
+  readonly kind: 'union';
+  readonly scan: Scan;
+  readonly columns: readonly { readonly field: Field; readonly left: Expr; readonly right: Expr }[];
+}
+
+export type CheckedStep =
+  | { readonly kind: 'derive'; readonly columns: readonly Definition[] }
+  | { readonly kind: 'filter'; readonly rule: Expr }
+  | CheckedJoin
+  | CheckedAggregate
+  | { readonly kind: 'latest'; readonly per: readonly Expr[]; readonly by: readonly Expr[] }
+  | CheckedUnion;
+
+export interface OutputColumn extends Definition, Constraints {}
+
+/** A relationship of a target, with the parent's columns that each row must be found in. */
+export interface ParentCheck {
+  readonly relationship: Relationship;
+  /** Absent where the target is its own parent. */
+  readonly parent: CheckedDataset | undefined;
+  readonly parentFields: readonly Field[];
+}
+
+export interface CheckedTarget extends Checked {
+  readonly kind: 'target';
+  readonly definition: Target;
+  readonly load: Load;
+  /** Its own policy, without the project's. */
+  readonly onError: Policy | undefined;
+  readonly projectOnError: Policy;
+  readonly from: Scan;
+  readonly steps: readonly CheckedStep[];
+  /** In the order in which they are computed. */
+  readonly outputs: readonly OutputColumn[];
+  readonly parents: readonly ParentCheck[];
+  readonly together: readonly Expr[];
+  readonly maxQuarantined: Threshold | undefined;
+  /** The columns whose rule is still in prose. */
+  readonly todo: readonly string[];
+}
+
+export type CheckedDataset = CheckedSource | CheckedTarget;

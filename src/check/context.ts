@@ -1,0 +1,16 @@
+import type { Report } from '../model/diagnostic.ts';
+import type { Position } from '../model/position.ts';
+import type { Policy } from '../model/project.ts';
+import type { CheckedDataset, CheckedParam } from './checked.ts';
+import type { Dataset, Directory } from './directory.ts';
+import type { NameIndex } from './name-index.ts';
+
+/** What the check of one dataset may ask of the project. */
+export interface Context {
+  readonly report: Report;
+  readonly directory: Directory;
+  readonly params: NameIndex<CheckedParam>;
+  readonly onError: Policy;
+  /** Checks another dataset first. Undefined, after a report, if it leads back to one that is being checked. */
+  readonly need: (dataset: Dataset, at: Position) => CheckedDataset | undefined;
+}

@@ -1,0 +1,110 @@
+import type { Report } from '../model/diagnostic.ts';
+import { present } from '../model/errors.ts';
+import type { Position } from '../model/position.ts';
+import type { Param, Project } from '../model/project.ts';
+import { constantOf } from '../rule/expr.ts';
+import type { CheckedDataset, CheckedParam, CheckedProject } from './checked.ts';
+import type { Context } from './context.ts';
+import { declaredConstant, declaredType } from './declarations.ts';
+import { type Dataset, Directory, isTarget } from './directory.ts';
+import { NameIndex } from './name-index.ts';
+import { equality, parentFields } from './relationships.ts';
+import { checkSource } from './source.ts';
+import { checkTarget } from './target.ts';
+
+/** How deep the check of one dataset may call for the check of another, before the stack is at risk. */
+const maxNesting = 500;
+
+function checkParam(param: Param, report: Report): CheckedParam {
+  const type = declaredType(param.type, report);
+  return {
+    name: param.name.value,
+    type,
+    default: param.default && constantOf(declaredConstant(param.default, type, report)),
+  };
+}
+
+function namedInputs(dataset: Dataset, directory: Directory): Dataset[] {
+  if (!isTarget(dataset)) return [];
+  const names = dataset.steps.flatMap((step) =>
+    step.kind === 'join' ? [step.dataset] : step.kind === 'union' ? step.datasets : [],
+  );
+  return [...(dataset.from ? [dataset.from] : []), ...names].flatMap(({ value }) =>
+    directory.matching(value).slice(0, 1),
+  );
+}
+
+/** Each dataset after those that it names, found without recursion so that a chain may be of any length. */
+function inputsFirst(directory: Directory): Dataset[] {
+  const order: Dataset[] = [];
+  const seen = new Set<Dataset>();
+  const stack = directory.datasets.map((dataset) => ({ dataset, opened: false })).reverse();
+  for (let top = stack.pop(); top; top = stack.pop()) {
+    const { dataset, opened } = top;
+    if (opened) order.push(dataset);
+    if (opened || seen.has(dataset)) continue;
+    seen.add(dataset);
+    stack.push({ dataset, opened: true });
+    for (const input of namedInputs(dataset, directory).reverse()) stack.push({ dataset: input, opened: false });
+  }
+  return order;
+}
+
+export function checkProject(project: Project, report: Report): CheckedProject {
+  const directory = new Directory(project, report);
+  const params = project.params.map((param) => checkParam(param, report));
+  const checked = new Map<Dataset, CheckedDataset>();
+  const underway: Dataset[] = [];
+
+  function need(dataset: Dataset, at: Position): CheckedDataset | undefined {
+    const known = checked.get(dataset);
+    if (known) return known;
+    if (underway.includes(dataset)) {
+      const circle = [...underway.slice(underway.indexOf(dataset)), dataset].map(({ name }) => name.value);
+      report(
+        'cycle',
+        at,
+        `These datasets read each other in a circle: ${circle.join(' → ')}.`,
+        'A dataset cannot depend on itself.',
+      );
+      return undefined;
+    }
+    if (underway.length >= maxNesting) {
+      report(
+        'too-large',
+        at,
+        `More than ${maxNesting} datasets wait for each other here.`,
+        'Look for a circle among them.',
+      );
+      return undefined;
+    }
+    underway.push(dataset);
+    const result = isTarget(dataset) ? checkTarget(dataset, context) : checkSource(dataset, context);
+    underway.pop();
+    checked.set(dataset, result);
+    return result;
+  }
+
+  const context: Context = {
+    report,
+    directory,
+    params: new NameIndex(params),
+    onError: project.onError ?? 'block',
+    need,
+  };
+  for (const dataset of inputsFirst(directory)) need(dataset, dataset.name);
+
+  const all = [...checked.values()];
+  const sources = all.filter((dataset) => dataset.kind === 'source');
+  for (const relationship of sources.flatMap(({ relationships }) => relationships)) {
+    const parent = present(checked.get(relationship.parent));
+    equality(relationship.fields, parentFields(relationship, parent, context), relationship.at, context);
+  }
+  return {
+    name: project.name,
+    params,
+    environments: project.environments,
+    sources,
+    targets: all.filter((dataset) => dataset.kind === 'target'),
+  };
+}

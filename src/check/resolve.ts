@@ -1,0 +1,192 @@
+import { present } from '../model/errors.ts';
+import { nameKey, nearest, suggest } from '../model/names.ts';
+import { type Position, type Text, within } from '../model/position.ts';
+import { types } from '../model/type.ts';
+import { builtinNamed, functionHint } from '../rule/builtins/index.ts';
+import type { RuleContext } from '../rule/check-rule.ts';
+import { type Expr, type Field, invalid, noTraits, read } from '../rule/expr.ts';
+import type { NameNode } from '../rule/syntax.ts';
+import { lastPart } from './directory.ts';
+import { indexOf, type NameIndex } from './name-index.ts';
+import type { Binding, Row } from './row.ts';
+
+/** The output columns that a rule can see beside the row. */
+export interface Outputs {
+  readonly fields: NameIndex<Field>;
+  /** For each output that is a plain copy, the input that it copies. */
+  readonly copies: ReadonlyMap<Field, Field>;
+  /** In a check, a name means the final value even if an input has it too. */
+  readonly final: boolean;
+}
+
+const namesOf = (fields: readonly Field[]) => fields.map(({ name }) => name);
+const calledBy = ({ alias, datasets }: Binding) => alias ?? lastPart(datasets[0]?.name.value ?? '');
+
+/** The input columns that an unqualified name could mean: in the driving row, or else in the joined datasets. */
+export function inputsNamed(row: Row, name: string): readonly Field[] {
+  const driving = row.inDrivingRow(name);
+  if (driving.length > 0) return driving;
+  const among = (bindings: readonly Binding[]) => bindings.flatMap(({ fields }) => indexOf(fields).find(name));
+  const asked = among(row.joined.filter(({ automatic }) => !automatic));
+  return asked.length > 0 ? asked : among(row.joined);
+}
+
+export function theOnly(row: Row, found: readonly Field[], name: string, at: Position): Expr {
+  if (found.length === 1) return read(present(found[0]));
+  const spellings = found.map((field) => {
+    const owner = [...row.joined, ...row.remnants].find(({ fields }) => fields.includes(field));
+    return `\`${owner ? `${calledBy(owner)}.` : ''}${field.name}\``;
+  });
+  row.context.report(
+    'ambiguous-name',
+    at,
+    `\`${name}\` could be more than one column.`,
+    `Write ${spellings.join(' or ')}.`,
+  );
+  return invalid;
+}
+
+export function unknownHint(row: Row, name: string, more: readonly Field[] = []): string | undefined {
+  if (row.lost && indexOf(row.lost.fields).find(name).length > 0) return row.lost.hint;
+  const known = namesOf([...row.columns(), ...row.joined.flatMap(({ fields }) => fields), ...more]);
+  if (row.context.params.find(name).length > 0) return `A parameter is written \`params.${name}\`.`;
+  const parent = row.driving.relationships.find((each) =>
+    each.parent.columns?.some((column) => nameKey(column.name.value) === nameKey(name)),
+  )?.parent;
+  if (parent) return `Write \`${lastPart(parent.name.value)}.${name}\` to follow the reference to it.`;
+  return nearest(name, known) === undefined && name.startsWith('current_') ? functionHint(name) : suggest(name, known);
+}
+
+function unqualified(row: Row, name: string, rule: Text, node: NameNode, outputs: Outputs | undefined): Expr {
+  const inputs = inputsNamed(row, name);
+  const [output, another] = outputs?.fields.find(name) ?? [];
+  if (inputs.length === 1 && !output) return read(present(inputs[0]));
+  const at = within(rule, node.start, node.end);
+  if (output && another && inputs.length === 1 && inputs[0] === outputs?.copies.get(output))
+    return read(present(inputs[0]));
+  if (output && another) return theOnly(row, [output, another], name, at);
+  if (output && outputs) {
+    const copied = outputs.copies.get(output);
+    // An output that has the name only as the label of the column that it copies does not stand for that column.
+    const byLabel = nameKey(output.name) !== nameKey(name);
+    if (byLabel && inputs.length === 1 && inputs[0] === copied) return read(present(copied));
+    if (
+      outputs.final ||
+      inputs.length === 0 ||
+      (inputs.length === 1 && inputs[0] === copied) ||
+      output.type.kind === 'unknown'
+    )
+      return read(output);
+    const owner = row.joined.find(({ fields }) => fields.includes(present(inputs[0]))) ?? row.driving;
+    const hint = `Write \`${calledBy(owner)}.${name}\` for the input, or \`target.${name}\` for the output.`;
+    row.context.report('ambiguous-name', at, `\`${name}\` is both an input column and an earlier output column.`, hint);
+    return invalid;
+  }
+  if (inputs.length > 0) return theOnly(row, inputs, name, at);
+  if (builtinNamed(name.toLowerCase())?.name === 'now' && name.toLowerCase() !== 'now')
+    return { kind: 'now', type: types.timestamptz, traits: noTraits };
+  if (row.incomplete) return invalid;
+  const quoted = rule.file.text[at.start] === '"' && !nearest(name, namesOf(row.columns()));
+  const hint = quoted
+    ? `Double quotes hold a name. Text goes in single quotes: '${name}'.`
+    : unknownHint(row, name, outputs?.fields.items);
+  row.context.report('unknown-name', at, `There is no column \`${name}\` here.`, hint);
+  return invalid;
+}
+
+function bindingFor(row: Row, qualifier: string, at: Position): Binding | undefined {
+  const { directory, report } = row.context;
+  const inRow = row.qualified(qualifier);
+  if (inRow.length === 1) return inRow[0];
+  if (inRow.length > 1) {
+    report(
+      'ambiguous-name',
+      at,
+      `\`${qualifier}\` could be more than one dataset in the row.`,
+      'Write its full name, or give the join a name with `as`.',
+    );
+    return undefined;
+  }
+  const wanted = directory.qualified(qualifier);
+  const path = row.pathTo(wanted, at);
+  if (path === 'ambiguous') return undefined;
+  const last = path && row.approach(path, at);
+  if (path) return last && row.follow(last, at);
+  if (row.incomplete || directory.mayBeUnparsed(qualifier)) return undefined;
+  if (wanted[0]) {
+    const hint = `Add a step \`join: ${wanted[0].name.value}\` with \`on\`, or declare \`references\` on the column that points to it.`;
+    report('no-relationship', at, `\`${qualifier}\` is not in the row, and no reference leads to it.`, hint);
+  } else {
+    const near = nearest(qualifier, ['params', 'target', ...[row.driving, ...row.joined].map(calledBy)]);
+    report(
+      'unknown-name',
+      at,
+      `There is no dataset or alias \`${qualifier}\`.`,
+      near ? `Did you mean \`${near}\`?` : directory.hint(qualifier),
+    );
+  }
+  return undefined;
+}
+
+function qualified(row: Row, node: NameNode, rule: Text, outputs: Outputs | undefined): Expr {
+  const { report, params } = row.context;
+  const name = present(node.parts.at(-1));
+  const qualifier = node.parts.slice(0, -1).join('.');
+  const at = within(rule, node.lastStart, node.end);
+  const special = row.qualified(qualifier).length === 0 || outputs ? qualifier.toLowerCase() : '';
+  if (special === 'params') {
+    const [param] = params.find(name);
+    if (param) return { kind: 'param', name: param.name, type: param.type, traits: noTraits };
+    if (!row.context.directory.mayBeUnparsed(name)) {
+      report(
+        'unknown-name',
+        at,
+        `There is no parameter \`${name}\`.`,
+        suggest(
+          name,
+          params.items.map((each) => each.name),
+        ) ?? 'Declare it under `params` in mapwright.yaml.',
+      );
+    }
+    return invalid;
+  }
+  if (special === 'target' && outputs) {
+    const found = outputs.fields.find(name);
+    if (found.length > 0) return theOnly(row, found, name, at);
+    if (!row.incomplete)
+      report(
+        'unknown-name',
+        at,
+        `No earlier output column is named \`${name}\`.`,
+        suggest(name, namesOf(outputs.fields.items)),
+      );
+    return invalid;
+  }
+  const kept = row.qualified(qualifier, row.remnants).flatMap(({ fields }) => indexOf(fields).find(name));
+  if (kept.length > 0) return theOnly(row, kept, name, at);
+  const binding = bindingFor(row, qualifier, within(rule, node.start, node.lastStart - 1));
+  if (!binding) return invalid;
+  const found = binding === row.driving ? row.inDrivingRow(name) : indexOf(binding.fields).find(name);
+  if (found.length > 0) return theOnly(row, found, name, at);
+  const lost =
+    binding === row.driving && row.lost && indexOf(row.lost.fields).find(name).length > 0 ? row.lost.hint : undefined;
+  if (!row.incomplete)
+    report(
+      'unknown-name',
+      at,
+      `\`${qualifier}\` has no column \`${name}\`.`,
+      lost ?? suggest(name, namesOf(binding.fields)),
+    );
+  return invalid;
+}
+
+/** Lets rules name the columns of a row. Naming a dataset that is not in it joins that dataset. */
+export function ruleContext(row: Row, outputs?: Outputs): RuleContext {
+  return {
+    report: row.context.report,
+    resolve: (node, rule) =>
+      node.parts.length === 1
+        ? unqualified(row, present(node.parts[0]), rule, node, outputs)
+        : qualified(row, node, rule, outputs),
+  };
+}

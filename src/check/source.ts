@@ -1,0 +1,131 @@
+import type { Report } from '../model/diagnostic.ts';
+import type { Source } from '../model/project.ts';
+import { fileColumns } from '../model/stored.ts';
+import { types } from '../model/type.ts';
+import { type Field, noTraits, type RawText } from '../rule/expr.ts';
+import type { CheckedDataset, CheckedSource, SourceColumn } from './checked.ts';
+import type { Context } from './context.ts';
+import {
+  columnChecks,
+  datasetChecks,
+  declaredConstant,
+  declaredFormat,
+  declaredTraits,
+  declaredType,
+  listedFields,
+} from './declarations.ts';
+import { checkRawSql } from './raw-sql.ts';
+import { declaredRelationships } from './relationships.ts';
+import { ruleContext } from './resolve.ts';
+import { Row } from './row.ts';
+
+function checkSeparators({ decimal, thousands }: Source, report: Report): void {
+  if (decimal && !['.', ','].includes(decimal.value)) report('invalid-value', decimal, '`decimal` is "." or ",".');
+  if (!thousands) return;
+  if (!/^[.,'’_ ]$/.test(thousands.value))
+    report('invalid-value', thousands, '`thousands` is a point, a comma, a space, an underscore or an apostrophe.');
+  if (thousands.value === (decimal?.value ?? '.')) {
+    report(
+      'invalid-value',
+      thousands,
+      '`thousands` and `decimal` are the same mark.',
+      'Set `decimal` to the other one.',
+    );
+  }
+}
+
+function provenanceOf({ file, columns }: Source, report: Report): Field[] {
+  if (!file) return [];
+  for (const { name } of columns) {
+    if (Object.values<string>(fileColumns).includes(name.value)) {
+      report(
+        'invalid-name',
+        name,
+        `\`${name.value}\` is kept for saying where a row came from.`,
+        '`_file` and `_row` need no declaration.',
+      );
+    }
+  }
+  return [
+    { name: fileColumns.file, type: types.text, traits: noTraits, exact: true },
+    { name: fileColumns.row, type: types.bigint, traits: noTraits, exact: true },
+  ];
+}
+
+export function checkSource(source: Source, context: Context): CheckedSource {
+  const { report } = context;
+  checkSeparators(source, report);
+  const declared = source.columns.map((column) => {
+    const type = column.type ? declaredType(column.type, report) : types.unknown;
+    const field: Field = {
+      name: column.name.value,
+      label: column.label,
+      description: column.description,
+      type,
+      traits: declaredTraits(column, noTraits, report),
+    };
+    return [column, field] as const;
+  });
+  const provenance = provenanceOf(source, report);
+  const columns = [...declared.map(([, field]) => field), ...provenance];
+  const incomplete = source.broken ?? false;
+  const key = listedFields(source.key ?? [], columns, incomplete, report);
+
+  const row = new Row(context);
+  row.driving = { datasets: [source], alias: undefined, fields: columns, relationships: [] };
+  row.incomplete = incomplete;
+  const rules = ruleContext(row);
+  const contract = declared.map(([column, field]): SourceColumn => {
+    const { timezone } = field.traits;
+    if (column.format && field.type.kind === 'timestamptz' && !timezone) {
+      report(
+        'needs-timezone',
+        column.format,
+        'A `format` has no offset, so it does not give an instant.',
+        'Set `timezone` on the column.',
+      );
+    }
+    const format = column.format && declaredFormat(column.format, types.text, field.type, report);
+    return {
+      field,
+      spelling: { format, timezone, decimal: source.decimal?.value, thousands: source.thousands?.value },
+      required: column.required === true || key.includes(field),
+      default: column.default && declaredConstant(column.default, field.type, report),
+      checks: columnChecks(column, rules),
+      onError: column.onError,
+    };
+  });
+
+  const reads = new Set<CheckedDataset>();
+  const sql =
+    source.sql &&
+    checkRawSql(
+      source.sql,
+      (name) => {
+        const dataset = context.directory.find(name, source);
+        const checked = dataset && context.need(dataset, name);
+        if (checked) reads.add(checked);
+        return checked;
+      },
+      report,
+    );
+
+  return {
+    kind: 'source',
+    name: source.name.value,
+    definition: source,
+    columns,
+    contract,
+    provenance,
+    key,
+    unique: [key, ...(source.unique ?? []).map((names) => listedFields(names, columns, incomplete, report))].filter(
+      ({ length }) => length > 0,
+    ),
+    ...datasetChecks(source, rules),
+    relationships: declaredRelationships(source, declared, columns, incomplete, context),
+    // A reference is missing only from a project with errors, which is never planned.
+    sql: sql as RawText<CheckedDataset> | undefined,
+    reads: [...reads],
+    incomplete,
+  };
+}

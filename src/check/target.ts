@@ -1,0 +1,159 @@
+import type { Report } from '../model/diagnostic.ts';
+import { present } from '../model/errors.ts';
+import type { Target } from '../model/project.ts';
+import { checkRule, type RuleContext } from '../rule/check-rule.ts';
+import { type Expr, type Field, fieldsOf } from '../rule/expr.ts';
+import type { CheckedCheck, CheckedTarget, OutputColumn, ParentCheck, Relationship, Scan } from './checked.ts';
+import type { Context } from './context.ts';
+import { columnChecks, datasetChecks, declaredConstant, listedFields } from './declarations.ts';
+import { type DefinedOutputs, defineOutputs } from './outputs.ts';
+import { declaredRelationships, equality, parentFields } from './relationships.ts';
+import { inputsNamed, ruleContext } from './resolve.ts';
+import { Row } from './row.ts';
+import { checkStep } from './steps.ts';
+
+const none: readonly never[] = [];
+
+function startRow(row: Row, target: Target): Scan | undefined {
+  const { directory, need } = row.context;
+  const dataset = target.from && directory.find(target.from, target);
+  const checked = dataset && target.from && need(dataset, target.from);
+  row.incomplete = !checked || target.broken === true;
+  if (!checked) return undefined;
+  const { scan, binding } = row.scan(checked);
+  row.driving = binding;
+  row.key = checked.key;
+  if (checked.kind === 'source') row.unlisted = checked.provenance;
+  return scan;
+}
+
+/** The outputs that copy the row's key unchanged, if all of it is copied. */
+function inheritedKey(row: Row, { outputs, copies }: DefinedOutputs): Field[] {
+  const key = row.key.flatMap((input) => {
+    const same = outputs.find(
+      ({ field, column }) =>
+        copies.get(field) === input &&
+        field.type.kind === input.type.kind &&
+        !column?.default &&
+        field.traits === input.traits,
+    );
+    return same ? [same.field] : [];
+  });
+  return key.length === row.key.length ? key : [];
+}
+
+function checkParent(
+  relationship: Relationship,
+  row: Row,
+  target: Target,
+  self: Parameters<typeof parentFields>[1],
+): ParentCheck[] {
+  const own = relationship.parent === target;
+  const parent = own ? undefined : row.context.need(relationship.parent, relationship.at);
+  if (!own && !parent) return [];
+  if (parent) row.reads.add(parent);
+  const fields = parentFields(relationship, parent ?? self, row.context);
+  equality(relationship.fields, fields, relationship.at, row.context);
+  return [{ relationship, parent, parentFields: fields }];
+}
+
+function together(row: Row, target: Target, { index }: DefinedOutputs, rules: RuleContext): Expr[] {
+  const names = target.quarantineTogether ?? none;
+  const earlier = row.steps.some((step) => step.kind === 'aggregate' && step.together.length > 0);
+  const gone = earlier && names.some(({ value }) => index.find(value).length + inputsNamed(row, value).length === 0);
+  return gone ? [] : names.map((name) => checkRule(name, rules));
+}
+
+function checkWholeLoad(
+  target: Target,
+  loadChecks: readonly CheckedCheck[],
+  columns: readonly Field[],
+  report: Report,
+): void {
+  const { load, maxQuarantined } = target;
+  const cannot = (what: string) => `A view is not loaded, so it cannot keep ${what} true.`;
+  for (const check of loadChecks) {
+    const { name } = present(target.checks?.find((each) => each.name.value === check.name));
+    const input = fieldsOf(check.rule).find((field) => !columns.includes(field));
+    if (load === 'view') report('view-cannot-hold', name, cannot('a check of the whole load'), 'Use `load: table`.');
+    else if (input)
+      report(
+        'misplaced',
+        name,
+        `A check of the whole load sees output columns only, and \`${input.name}\` is not one.`,
+      );
+  }
+  if (load === 'view' && maxQuarantined)
+    report('view-cannot-hold', maxQuarantined.at, cannot('`max_quarantined`'), 'Use `load: table`.');
+  if (load === 'inline' && maxQuarantined) {
+    report(
+      'invalid-value',
+      maxQuarantined.at,
+      'An inline target has no load of its own.',
+      'Set `max_quarantined` on the targets that read it.',
+    );
+  }
+}
+
+export function checkTarget(target: Target, context: Context): CheckedTarget {
+  const { report } = context;
+  const row = new Row(context);
+  const from = startRow(row, target);
+  for (const step of target.steps) checkStep(row, step, target);
+  const defined = defineOutputs(row, target);
+  const { columns, index, copies } = defined;
+  const incomplete = target.broken === true || (row.incomplete && (target.inherit ?? !target.columns));
+  const declaredKey = listedFields(target.key ?? none, columns, incomplete, report);
+  const key = target.key ? declaredKey : inheritedKey(row, defined);
+  const name = target.name.value;
+
+  const rules = ruleContext(row, { fields: index, copies, final: true });
+  const outputs = defined.outputs.map(
+    ({ column, field, rule }): OutputColumn => ({
+      field,
+      rule,
+      required: column?.required === true || declaredKey.includes(field),
+      default: column?.default && declaredConstant(column.default, field.type, report),
+      checks: column?.check ? columnChecks(column, rules) : none,
+      onError: column?.onError,
+    }),
+  );
+  const checks = datasetChecks(target, rules);
+  checkWholeLoad(target, checks.loadChecks, columns, report);
+  const referring = defined.outputs
+    .filter(({ column }) => column?.references)
+    .map(({ column, field }) => [present(column), field] as const);
+  const relationships = declaredRelationships(target, referring, columns, incomplete, context);
+  const parents = relationships.flatMap((relationship) =>
+    checkParent(relationship, row, target, { name, columns, key, incomplete }),
+  );
+  const grouped = together(row, target, defined, rules);
+
+  return {
+    kind: 'target',
+    name,
+    definition: target,
+    load: target.load ?? 'table',
+    onError: target.onError,
+    projectOnError: context.onError,
+    // It is missing only from a project with errors, which is never planned.
+    from: from as Scan,
+    steps: row.steps,
+    columns,
+    outputs,
+    key,
+    unique: [
+      declaredKey,
+      ...(target.unique ?? none).map((names) => listedFields(names, columns, incomplete, report)),
+    ].filter(({ length }) => length > 0),
+    rowChecks: checks.rowChecks,
+    loadChecks: checks.loadChecks,
+    relationships,
+    parents,
+    together: grouped,
+    maxQuarantined: target.maxQuarantined,
+    todo: (target.columns ?? none).filter(({ todo }) => todo).map((column) => column.name.value),
+    reads: [...row.reads],
+    incomplete,
+  };
+}

@@ -1,0 +1,72 @@
+import { present } from '../model/errors.ts';
+import type { Text } from '../model/position.ts';
+import { fits, type Type, typeName, types } from '../model/type.ts';
+import { commonType, converted, mergedTraits } from '../rule/coerce.ts';
+import { type Expr, type Field, read } from '../rule/expr.ts';
+import type { CheckedUnion } from './checked.ts';
+import type { Dataset } from './directory.ts';
+import { indexOf } from './name-index.ts';
+import { type Row, remapped } from './row.ts';
+
+/** Sizes may differ, as long as one type holds both sides exactly. */
+function sharedType(a: Type, b: Type): Type | undefined {
+  const common = commonType(a, b);
+  const exact = common && (common.kind === 'unknown' || (fits(a, common) && fits(b, common)));
+  return exact && (common.kind !== 'double' || a.kind === b.kind || [a, b].some(({ kind }) => kind === 'null'))
+    ? common
+    : undefined;
+}
+
+function disagreement(left: Field, right: Field): string | undefined {
+  if (!sharedType(left.type, right.type)) return `is ${typeName(left.type)} so far, and ${typeName(right.type)}`;
+  const [a, b] = [left.traits.timezone, right.traits.timezone];
+  const zoned = [left, right].every(({ type }) => type.kind === 'timestamp' || type.kind === 'date') || (a && b);
+  return zoned && a !== b ? `is in ${a ?? 'no time zone'} so far, and in ${b ?? 'none'}` : undefined;
+}
+
+export function checkUnion(row: Row, name: Text, reader: Dataset): void {
+  const { directory, need, report } = row.context;
+  const dataset = directory.find(name, reader);
+  const checked = dataset && need(dataset, name);
+  if (!checked) return;
+  const { scan } = row.scan(checked);
+  const listed = scan.fields.filter(({ exact }) => !exact);
+  const mismatch = (message: string, hint: string) => row.incomplete || report('union-mismatch', name, message, hint);
+  const branchHint = 'Shape the branch in a target with `load: inline`.';
+  const paired = new Set<Field>();
+  const lefts = [
+    ...row.columns(),
+    ...row.unlisted.filter((field) => scan.fields.some((other) => other.name === field.name)),
+  ];
+  const columns = lefts.map((left): CheckedUnion['columns'][number] => {
+    const [right] = indexOf(scan.fields).find(left.name);
+    if (!right) {
+      mismatch(`\`${name.value}\` has no column \`${left.name}\`.`, branchHint);
+      return { field: left, left: read(left), right: read(left) };
+    }
+    paired.add(right);
+    const problem = disagreement(left, right);
+    if (problem) mismatch(`\`${left.name}\` ${problem} in \`${name.value}\`.`, branchHint);
+    const type = sharedType(left.type, right.type) ?? types.unknown;
+    const side = (field: Field): Expr => converted(read(field), type);
+    return {
+      field: { ...left, type, traits: mergedTraits([read(left), read(right)]) },
+      left: side(left),
+      right: side(right),
+    };
+  });
+  const extra = listed.filter((field) => !paired.has(field)).map((field) => `\`${field.name}\``);
+  if (extra.length > 0)
+    mismatch(`The rows so far have no column ${extra.join(', ')}, which \`${name.value}\` has.`, branchHint);
+
+  row.steps.push({ kind: 'union', scan, columns });
+  const fields = columns.map(({ field }) => field);
+  const relationships = remapped(row.driving.relationships, (field) => fields[lefts.indexOf(field)]);
+  const hint = 'A union keeps the driving row only. Derive the column before the union, or join after it.';
+  row.replace(
+    { datasets: [...row.driving.datasets, present(dataset)], alias: undefined, fields, relationships },
+    [],
+    hint,
+  );
+  row.unlisted = fields.filter(({ exact }) => exact);
+}

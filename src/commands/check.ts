@@ -1,0 +1,31 @@
+import { resolve } from 'node:path';
+import type { CheckedProject } from '../check/checked.ts';
+import { checkPlaces } from '../check/places.ts';
+import { checkProject } from '../check/project.ts';
+import { readYamlProject } from '../formats/yaml/read.ts';
+import { collectDiagnostics, hasErrors } from '../model/diagnostic.ts';
+import { type Destination, destinationFor } from './environment.ts';
+import { readProjectFiles } from './project-files.ts';
+import type { CheckResult, ProjectOptions } from './results.ts';
+
+export interface Compiled extends CheckResult {
+  readonly root: string;
+  /** Fit to be planned only if `ok`. */
+  readonly project: CheckedProject;
+  readonly destination: Destination;
+}
+
+export function compile(options: ProjectOptions): Compiled {
+  const root = resolve(options.dir ?? '.');
+  const { report, sorted } = collectDiagnostics();
+  const project = checkProject(readYamlProject(readProjectFiles(root, report), report), report);
+  const destination = destinationFor(root, project.environments, options);
+  checkPlaces(project, destination, report);
+  const diagnostics = sorted();
+  return { ok: !hasErrors(diagnostics), diagnostics, root, project, destination };
+}
+
+export async function check(options: ProjectOptions): Promise<CheckResult> {
+  const { ok, diagnostics } = compile(options);
+  return { ok, diagnostics };
+}

@@ -1,0 +1,41 @@
+import { resolve } from 'node:path';
+import { readYamlProject } from '../formats/yaml/read.ts';
+import { collectDiagnostics } from '../model/diagnostic.ts';
+import { MapwrightError } from '../model/errors.ts';
+import type { Environment } from '../model/project.ts';
+import { typeName } from '../model/type.ts';
+import { destinationFor } from './environment.ts';
+import { readSettingsFile } from './project-files.ts';
+import type { QueryOptions, Table } from './results.ts';
+
+/** A mistake in a mapping does not stop a query, but one that may hide which warehouse is meant does. */
+function environmentsIn(root: string): readonly Environment[] {
+  const { report, sorted } = collectDiagnostics();
+  const files = readSettingsFile(root, report);
+  const { environments } = readYamlProject(files, report);
+  const mistake = sorted().find(({ severity }) => severity === 'error');
+  if (mistake && (files[0]?.text.includes('environments') ?? true)) {
+    throw new MapwrightError(`${mistake.file}:${mistake.line}: ${mistake.message}`, mistake.hint ?? undefined);
+  }
+  return environments;
+}
+
+export async function* queryBatches(options: QueryOptions): AsyncIterable<Table> {
+  const root = resolve(options.dir ?? '.');
+  const environments = options.url !== undefined && options.env === undefined ? [] : environmentsIn(root);
+  const warehouse = await destinationFor(root, environments, options).open('read');
+  try {
+    const session = await warehouse.connect();
+    for await (const { columns, rows } of session.browse(options.sql)) {
+      yield { columns: columns.map(({ name, type }) => ({ name, type: typeName(type) })), rows };
+    }
+  } finally {
+    await warehouse.close();
+  }
+}
+
+export async function query(options: QueryOptions): Promise<Table> {
+  const batches: Table[] = [];
+  for await (const batch of queryBatches(options)) batches.push(batch);
+  return { columns: batches[0]?.columns ?? [], rows: batches.flatMap(({ rows }) => rows) };
+}

@@ -1,0 +1,99 @@
+import type { CheckedCheck, Constraints } from '../check/checked.ts';
+import { toText } from '../rule/convert/to-text.ts';
+import { type Field, fieldsOf } from '../rule/expr.ts';
+import { and, coalesce, form, isNull, TRUE, text, unless, when } from '../sql/build.ts';
+import type { Sql } from '../sql/tree.ts';
+import { anyOf, type Fault, settle, type Value, voided, withPolicy } from './faults.ts';
+import { shown } from './lower.ts';
+import { fieldValue, type Unique } from './rows.ts';
+import { comparable, type Work } from './work.ts';
+
+/** A column's final value: NULL where it could not be made, with its default, and faulty where it is required. */
+export function finalValue(
+  work: Work,
+  name: string,
+  field: Field,
+  given: Value,
+  { required, default: fallback, onError }: Constraints,
+): Value {
+  const gone = voided(given.faults);
+  const filled = fallback
+    ? when(unless(gone), coalesce(given.sql, work.lower(fallback, field.name).sql))
+    : settle(given);
+  const sql = required || given.faults.length > 0 ? work.bench.share(name, filled) : work.bench.name(name, filled);
+  const faults = withPolicy(given.faults, onError);
+  const made = { sql, settled: true, asStored: given.asStored === true && sql === given.sql };
+  if (!required) return { ...made, faults };
+  const site = {
+    code: 'required',
+    column: field.name,
+    message: 'The column is required, but has no value.',
+    value: text(null),
+  } as const;
+  const explained = anyOf(given.faults.filter((fault) => fault.site.voids || fault.site.code === 'required'));
+  const absent: Fault[] = fallback
+    ? []
+    : [{ site, when: and(isNull(sql), unless(explained)), policy: onError, decisive: true }];
+  // A required value that could not be made cannot load as NULL.
+  const strict = faults.map((fault) => (fault.site.voids ? { ...fault, decisive: true } : fault));
+  return { ...made, faults: [...strict, ...absent] };
+}
+
+/** The faults of a check: those of the values that it uses, and its own where it is false. */
+export function checkFaults(work: Work, { name, written, rule, onError }: CheckedCheck, value?: Sql): readonly Fault[] {
+  const result = work.lower(rule, name);
+  const fields = fieldsOf(rule);
+  const seen =
+    value ??
+    shown(
+      fields.map((field) => fieldValue(work, field).sql),
+      fields.map(({ type }) => type),
+    );
+  const site = {
+    code: 'check_failed',
+    column: name,
+    message: `The check \`${written}\` is false.`,
+    value: seen,
+  } as const;
+  const failed = work.bench.name(`${name}_failed`, and(form('not $1', result.sql), unless(voided(result.faults))));
+  return withPolicy([...result.faults, { site, when: failed }], onError);
+}
+
+/** Adds the faults of each column's checks to its value. All checks see the values as they were before any of them. */
+export function addColumnChecks(
+  work: Work,
+  columns: readonly (Constraints & { readonly field: Field })[],
+  asRead?: ReadonlyMap<Field, Sql>,
+): void {
+  const checked = columns
+    .filter(({ checks }) => checks.length > 0)
+    .map(({ field, checks }) => {
+      const value = fieldValue(work, field);
+      const own = checks.flatMap((check) =>
+        checkFaults(work, check, asRead?.get(field) ?? toText(value.sql, field.type)),
+      );
+      // Another column's fault leaves this value unchecked, but does not take it away.
+      return [field, { ...value, faults: [...new Set([...value.faults, ...own])] }] as const;
+    });
+  for (const [field, value] of checked) work.values.set(field, value);
+}
+
+export function uniqueOver(
+  work: Work,
+  fields: readonly Field[],
+  ofDrivingRows: boolean,
+  policy: Unique['policy'],
+): Unique {
+  const values = fields.map((field) => fieldValue(work, field).sql);
+  return {
+    names: fields.map(({ name }) => name).join(', '),
+    keys: fields.map((field) => work.bench.name(`${field.name}_key`, comparable(fieldValue(work, field).sql, field))),
+    shown: shown(
+      values,
+      fields.map(({ type }) => type),
+    ),
+    among: TRUE,
+    ofDrivingRows,
+    policy,
+  };
+}

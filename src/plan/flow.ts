@@ -1,0 +1,122 @@
+import type { CheckedDataset, CheckedSource, CheckedStep, CheckedTarget } from '../check/checked.ts';
+import { present } from '../model/errors.ts';
+import { isNumber } from '../model/type.ts';
+import type { Field } from '../rule/expr.ts';
+import type { Output, Sql } from '../sql/tree.ts';
+import { acceptedLayer, chargeGroups, chargeRepeats, type Judged, judge, type Wanted } from './judge.ts';
+import { rawFor } from './lower.ts';
+import { outputFaults, withOutputs } from './outputs.ts';
+import { Graph, type Layer, type LayerShape } from './query/layer.ts';
+import { readStored, under } from './read-stored.ts';
+import { charged, fieldValue, type Mode, type Planner, type Rows } from './rows.ts';
+import type { Setting } from './setting.ts';
+import { aggregate, planLoadChecks } from './steps/aggregate.ts';
+import { derive, filter } from './steps/filter.ts';
+import { join } from './steps/join.ts';
+import { latest } from './steps/latest.ts';
+import { union } from './steps/union.ts';
+
+function applyStep(planner: Planner, rows: Rows, step: CheckedStep): Rows {
+  switch (step.kind) {
+    case 'derive':
+      return derive(planner, rows, step.columns);
+    case 'filter':
+      return filter(planner, rows, step.rule);
+    case 'join':
+      return join(planner, rows, step);
+    case 'aggregate':
+      return aggregate(planner, rows, step);
+    case 'latest':
+      return latest(planner, rows, step.per, step.by);
+    case 'union':
+      return union(planner, rows, step);
+  }
+}
+
+/** A target's rows, from its `from` through its steps to its output columns. */
+export function flow(planner: Planner, target: CheckedTarget, prefix = ''): Rows {
+  const { dataset, fields } = target.from;
+  const driving = under(planner.read(planner, dataset, prefix), dataset.columns, fields);
+  return withOutputs(
+    planner,
+    target.steps.reduce((rows, step) => applyStep(planner, rows, step), driving),
+    target,
+  );
+}
+
+function readInline(reader: Planner, target: CheckedTarget, prefix: string): Rows {
+  const planner = { ...reader, policy: target.onError ?? reader.policy };
+  let rows = flow(planner, target, prefix);
+  if (target.unique.length > 0 || target.together.length > 0) rows = chargeRepeats(planner, rows);
+  if (target.together.length > 0) {
+    const used = charged(planner, { ...rows, pending: [] }, [...rows.pending, ...outputFaults(rows, target.columns)]);
+    rows = chargeGroups(planner, used, target.together);
+  }
+  return rows;
+}
+
+export function namedOutputs(rows: Rows, columns: readonly Field[]): Wanted[] {
+  return columns.map((field) => {
+    const { sql, asStored } = fieldValue(rows, field);
+    return { sql, as: field.name, type: isNumber(field.type) && !asStored ? field.type : undefined };
+  });
+}
+
+/** What is judged, under the names that were wanted. */
+export const renamed = ({ columns }: Judged, wanted: readonly Required<Output>[]): Required<Output>[] =>
+  wanted.map(({ as }, index) => ({ sql: present<Sql>(columns[index]), as }));
+
+/** A dataset as SQL that a user wrote sees it. No fault can travel through that, so all its columns are judged first. */
+function forRawSql(planner: Planner, dataset: CheckedDataset): Layer {
+  const rows = planner.read(planner, dataset, '');
+  const visible = dataset.columns.filter(({ exact }) => !exact);
+  const wanted = namedOutputs(rows, visible);
+  const judged = judge(planner, charged(planner, rows, outputFaults(rows, visible)), wanted, []);
+  return planner.graph.layer(`${dataset.name}_rows`, {
+    kind: 'project',
+    input: acceptedLayer(planner, judged),
+    outputs: renamed(judged, wanted),
+  });
+}
+
+/** The layer that runs a source's `sql`, but for its columns. */
+export function rawShape(planner: Planner, source: CheckedSource): Omit<Extract<LayerShape, { kind: 'raw' }>, 'defs'> {
+  const { texts, references } = rawFor(present(source.sql), planner.setting.dialect, source.name);
+  const inputs = new Map([...new Set(references)].map((dataset) => [dataset, forRawSql(planner, dataset)]));
+  return { kind: 'raw', texts, inputs: references.map((dataset) => present(inputs.get(dataset))) };
+}
+
+function readRows(planner: Planner, dataset: CheckedDataset, prefix: string): Rows {
+  if (dataset.kind === 'target' && dataset.load === 'inline') return readInline(planner, dataset, prefix);
+  const relation = planner.setting.relationOf(dataset);
+  const shape =
+    dataset.kind === 'source' && dataset.sql
+      ? rawShape(planner, dataset)
+      : { kind: 'table' as const, table: relation.table };
+  return readStored(planner, dataset, prefix, relation, (defs) => ({ ...shape, defs }));
+}
+
+function read(planner: Planner, dataset: CheckedDataset, prefix: string): Rows {
+  const rows = readRows(planner, dataset, prefix);
+  if (dataset.kind === 'source' || dataset.load === 'inline') planLoadChecks(planner, rows, dataset.loadChecks);
+  return rows;
+}
+
+export function plannerFor(
+  target: Pick<CheckedTarget, 'name' | 'onError' | 'projectOnError'>,
+  setting: Setting,
+  mode: Mode,
+): Planner {
+  return {
+    setting,
+    mode,
+    graph: new Graph(),
+    target: target.name,
+    policy: target.onError ?? target.projectOnError,
+    stages: [],
+    segments: [],
+    proofs: [],
+    loadChecks: new Map(),
+    read,
+  };
+}

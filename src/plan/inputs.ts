@@ -1,0 +1,58 @@
+import type { CheckedDataset, CheckedSource, CheckedStep, CheckedTarget } from '../check/checked.ts';
+import { fileColumns } from '../model/stored.ts';
+import { type Expr, fieldsOf } from '../rule/expr.ts';
+
+export const isStored = (dataset: CheckedDataset): dataset is CheckedTarget =>
+  dataset.kind === 'target' && dataset.load !== 'inline';
+
+export const isFile = (dataset: CheckedDataset): dataset is CheckedSource =>
+  dataset.kind === 'source' && dataset.definition.file !== undefined;
+
+/** All that a dataset's own SQL reads, through inline targets and `sql` sources. Each comes after what it reads. */
+export function inputsOf(reader: CheckedDataset, found = new Set<CheckedDataset>()): Set<CheckedDataset> {
+  for (const dataset of reader.reads) {
+    if (found.has(dataset)) continue;
+    if (!isStored(dataset)) inputsOf(dataset, found);
+    found.add(dataset);
+  }
+  return found;
+}
+
+function rulesOfStep(step: CheckedStep): readonly Expr[] {
+  switch (step.kind) {
+    case 'derive':
+      return step.columns.map(({ rule }) => rule);
+    case 'filter':
+      return [step.rule];
+    case 'join':
+      return [step.on];
+    case 'aggregate':
+      return [...step.by, ...step.measures].map(({ rule }) => rule);
+    case 'latest':
+      return [...step.per, ...step.by];
+    case 'union':
+      return [];
+  }
+}
+
+/** Every rule that was written for a dataset. */
+export function rulesOf(dataset: CheckedDataset): Expr[] {
+  const columns = dataset.kind === 'source' ? dataset.contract : dataset.outputs;
+  const checks = [...dataset.rowChecks, ...dataset.loadChecks, ...columns.flatMap((column) => column.checks)].map(
+    ({ rule }) => rule,
+  );
+  if (dataset.kind === 'source') return checks;
+  return [
+    ...dataset.steps.flatMap(rulesOfStep),
+    ...dataset.outputs.map(({ rule }) => rule),
+    ...dataset.together,
+    ...checks,
+  ];
+}
+
+export function readsRowNumbers(target: CheckedTarget): boolean {
+  const fields = [target, ...inputsOf(target)]
+    .filter((dataset) => dataset === target || !isStored(dataset))
+    .flatMap((dataset) => [...rulesOf(dataset).flatMap(fieldsOf), ...dataset.unique.flat()]);
+  return fields.some(({ name, exact }) => exact && name === fileColumns.row);
+}

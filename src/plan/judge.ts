@@ -1,0 +1,245 @@
+import { present } from '../model/errors.ts';
+import { nameKey } from '../model/names.ts';
+import type { Policy } from '../model/project.ts';
+import type { TableName } from '../model/stored.ts';
+import type { Type } from '../model/type.ts';
+import type { Expr } from '../rule/expr.ts';
+import {
+  and,
+  COUNT,
+  cast,
+  choose,
+  coalesce,
+  column,
+  FALSE,
+  form,
+  integer,
+  notNull,
+  op,
+  or,
+  over,
+  TRUE,
+  text,
+  unless,
+  when,
+} from '../sql/build.ts';
+import type { Output, Query, Sql } from '../sql/tree.ts';
+import { anyOf, type Charge, type Fault, type Site } from './faults.ts';
+import { shown } from './lower.ts';
+import { Bench } from './query/bench.ts';
+import { emit } from './query/emit.ts';
+import type { Layer } from './query/layer.ts';
+import { charged, Fate, type Planner, type Rows, type Segment, type Unique } from './rows.ts';
+import { comparable, nameOf, Work } from './work.ts';
+
+const worstFirst: readonly Policy[] = ['block', 'quarantine', 'warn'];
+
+/** Returns a row if the keys repeat among the rows where `among` holds. */
+export function repeats(layer: Layer, keys: readonly Sql[], among: Sql, id?: Sql): Query {
+  const having = id ? op('<>', form('min($1)', id), form('max($1)', id)) : op('>', COUNT, integer(1));
+  const groupBy = keys.filter(({ kind }) => kind !== 'literal');
+  return emit(layer, [{ sql: integer(1) }], { where: and(among, ...keys.map(notNull)), groupBy, having });
+}
+
+/** Leaves out the lists that are proved, and those that another list already covers. */
+function openUniques({ uniques, distinct, unrepeated, id }: Rows): Unique[] {
+  const within = (keys: readonly Sql[], others: readonly Sql[]) => keys.every((key) => others.includes(key));
+  const same = (a: Unique, b: Unique) =>
+    within(a.keys, b.keys) &&
+    within(b.keys, a.keys) &&
+    (a.among === b.among || b.among === TRUE) &&
+    (!id || !b.ofDrivingRows);
+  return uniques.filter(
+    (unique, index) =>
+      ![distinct, unrepeated].some((keys) => keys && within(keys, unique.keys)) &&
+      !uniques.slice(index + 1).some((later) => same(unique, later)),
+  );
+}
+
+/** Charges every row of a repeated key. */
+export function chargeRepeats(planner: Planner, rows: Rows): Rows {
+  const work = new Work(planner, rows);
+  const found = new Map<string, Sql>();
+  const faults = openUniques(rows).map(({ names, keys, shown: value, among, ofDrivingRows, policy }): Fault => {
+    const counted = and(among, unless(rows.aside));
+    const window = { partition: [...keys, work.flag('counted', counted)].filter(({ kind }) => kind !== 'literal') };
+    const id = ofDrivingRows && rows.id;
+    const several = id
+      ? op('<>', over(form('min($1)', id), window), over(form('max($1)', id), window))
+      : op('>', over(COUNT, window), integer(1));
+    const repeated = work.bench.define('repeated', and(several, counted, ...keys.map(notNull)));
+    const site: Site = { code: 'duplicate_key', column: names, message: `Another row has the same ${names}.`, value };
+    // A repeat that breaks the same key in the source and in the target is one fault.
+    const earlier = found.get(nameKey(names)) ?? FALSE;
+    found.set(nameKey(names), or(earlier, repeated));
+    return { site, when: and(repeated, unless(earlier)), policy, decisive: true };
+  });
+  work.charge(faults);
+  return { ...work.done('find_repeats'), uniques: [] };
+}
+
+export function chargeGroups(planner: Planner, rows: Rows, together: readonly Expr[]): Rows {
+  if (together.length === 0) return rows;
+  const work = new Work(planner, rows);
+  const names = together.map((expr) => nameOf(expr, 'group')).join(', ');
+  const values = together.map((expr) => work.decide(expr, nameOf(expr, 'group')).sql);
+  const rejected = work.rejected();
+  if (rejected === FALSE) return rows;
+  const partition = together.map((expr, index) => comparable(present(values[index]), expr));
+  const spoilt = work.bench.define(
+    'group_rejected',
+    over(form('bool_or($1)', and(rejected, unless(rows.aside))), { partition }),
+  );
+  const site: Site = {
+    code: 'group_rejected',
+    column: names,
+    message: `Another row with the same ${names} is faulty.`,
+    value: shown(
+      values,
+      together.map(({ type }) => type),
+    ),
+  };
+  work.charge([{ site, when: and(spoilt, form('not $1', rejected), ...values.map(notNull)), policy: 'quarantine' }]);
+  return work.done('reject_groups');
+}
+
+function fateOf(charges: readonly Charge[], spell: (fate: number) => Sql): Sql {
+  return choose(
+    worstFirst.map((policy) => [anyOf(charges.filter((charge) => charge.policy === policy)), spell(Fate[policy])]),
+  );
+}
+
+function verdictOf(bench: Bench, { charges, sourceRow }: Rows): Segment['verdict'] {
+  const bySite = new Map<Site, Charge[]>();
+  for (const charge of charges)
+    if (charge.when !== FALSE) bySite.set(charge.site, [...(bySite.get(charge.site) ?? []), charge]);
+  if (bySite.size === 0) return undefined;
+  const fate = bench.define('fate', fateOf(charges, integer), true);
+  const items = [...bySite].map(([{ value }, same]) => {
+    const valueless = value.kind === 'literal' && value.value === null;
+    return fateOf(same, (each) =>
+      valueless ? text(String(each)) : coalesce(op('||', text(`${each}=`), value), text(String(each))),
+    );
+  });
+  const ifFaulty = (sql: Sql) => when(notNull(fate), sql);
+  return {
+    fate,
+    faults: ifFaulty(form('array[$*]', ...items)),
+    sourceRow: ifFaulty(sourceRow),
+    sites: [...bySite.keys()],
+  };
+}
+
+export interface Wanted extends Required<Output> {
+  /** The type to cast it to, where the engine may have computed it in a wider one. */
+  readonly type?: Type | undefined;
+}
+
+export interface Judged {
+  readonly segment: Segment;
+  /** The wanted values, as columns of the segment. */
+  readonly columns: readonly Sql[];
+  /** True for the rows that go on. */
+  readonly accepted: Sql;
+  /** The staged columns beside those that were wanted. */
+  readonly extras: readonly string[];
+  /** The one among them that holds the row's fate. */
+  readonly fateColumn: string | undefined;
+}
+
+/** Raises an error from a WHERE clause. Postgres has no function for it, and would fold a constant cast too early. */
+function raise(message: string, fate: Sql): Sql {
+  return form(
+    { duckdb: 'error($1)', postgres: 'cast($1 || left(cast($2 as text), 0) as boolean)' },
+    text(message),
+    fate,
+  );
+}
+
+/**
+ * Decides the fate of each row. In a load, rows that may be faulty are stored, in `stage` or in a temporary table, so
+ * that counting, recording and loading them compute them once.
+ */
+export function judge(
+  planner: Planner,
+  given: Rows,
+  wanted: readonly Wanted[],
+  together: readonly Expr[],
+  stage?: TableName,
+): Judged {
+  const { graph, mode } = planner;
+  const trusted = mode === 'trusting' ? openUniques(given) : [];
+  const counted = charged(planner, { ...given, pending: [] }, given.pending);
+  const rows = chargeGroups(planner, mode === 'trusting' ? counted : chargeRepeats(planner, counted), together);
+  const bench = new Bench(graph);
+  const verdict = verdictOf(bench, rows);
+  const judged = bench.finish('judge', rows.layer);
+
+  const outputs = wanted.map(({ sql, as, type }) => ({ sql: type ? cast(sql, type) : sql, as }));
+  const staging = mode !== 'query' && (verdict !== undefined || stage !== undefined);
+  const defs: { name: string; sql: Sql }[] = [];
+  const kept = new Map<Sql, Sql>();
+  /** A value of the rows, as those who read the segment see it. */
+  function keep(sql: Sql, name: string, as?: string): Sql {
+    if (!staging || (sql.kind === 'literal' && !as)) return sql;
+    const known = as ? undefined : kept.get(sql);
+    if (known) return known;
+    const reference = graph.column(name);
+    if (!as) outputs.push({ sql, as: `_mapwright_${reference.name}` });
+    defs.push({ name: reference.name, sql: column(as ?? `_mapwright_${reference.name}`) });
+    kept.set(sql, reference);
+    return reference;
+  }
+  const columns = wanted.map(({ sql, as, type }) => (staging || !type ? keep(sql, as, as) : cast(sql, type)));
+  const [id, origin] = [rows.id && keep(rows.id, 'id'), rows.origin && keep(rows.origin, 'origin')];
+  const stored = verdict && {
+    ...verdict,
+    fate: keep(verdict.fate, 'fate'),
+    faults: keep(verdict.faults, 'faults'),
+    sourceRow: keep(verdict.sourceRow, 'source_row'),
+  };
+  const lists = trusted.map(({ keys, among, ofDrivingRows }) => ({
+    keys: keys.map((key) => keep(key, 'key')),
+    among: keep(and(among, unless(rows.aside)), 'counted'),
+    ofDrivingRows,
+  }));
+
+  let layer = judged;
+  if (staging) {
+    const table = stage ?? { name: `mapwright_stage_${planner.stages.length + 1}` };
+    planner.stages.push({ kind: 'create table as', table, query: emit(judged, outputs) });
+    layer = graph.layer('staged', { kind: 'table', table, defs });
+  }
+  for (const { keys, among, ofDrivingRows } of lists)
+    planner.proofs.push(repeats(layer, keys, among, ofDrivingRows ? id : undefined));
+  const segment: Segment = {
+    layer,
+    feeds: rows.feeds,
+    thinned: rows.thinned,
+    id,
+    origin,
+    ...(stored && { verdict: stored }),
+  };
+  planner.segments.push(segment);
+
+  const passes = stored ? unless(op('>=', stored.fate, integer(Fate.quarantine))) : TRUE;
+  const blocks = mode === 'query' && stored && rows.charges.some(({ policy }) => policy === 'block');
+  const message = `${planner.target} has a faulty row. Run it with Mapwright to see which.`;
+  const accepted = blocks
+    ? when(op('=', stored.fate, integer(Fate.block)), raise(message, stored.fate), passes)
+    : passes;
+  return {
+    segment,
+    columns,
+    accepted,
+    fateColumn: outputs.find(({ sql }) => sql === verdict?.fate)?.as,
+    extras: outputs.slice(wanted.length).map(({ as }) => as),
+  };
+}
+
+/** The rows of a segment that go on. */
+export function acceptedLayer({ graph }: Planner, { segment, accepted }: Judged): Layer {
+  return accepted === TRUE
+    ? segment.layer
+    : graph.layer('accepted', { kind: 'extend', input: segment.layer, defs: [], where: accepted });
+}

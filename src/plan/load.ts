@@ -1,0 +1,170 @@
+import type { CheckedTarget } from '../check/checked.ts';
+import { present } from '../model/errors.ts';
+import { beside, errorsSuffix } from '../model/placement.ts';
+import type { Load } from '../model/project.ts';
+import { decimal } from '../model/type.ts';
+import { and, choose, column, exists, FALSE, integer, literal, op, or, select } from '../sql/build.ts';
+import type { Query, Statement } from '../sql/tree.ts';
+import { checkFailed, errorsColumns, faultsQuery } from './errors-table.ts';
+import { sound } from './faults.ts';
+import { plannerFor } from './flow.ts';
+import { acceptedLayer } from './judge.ts';
+import type { Gate, Strategy } from './loads/strategy.ts';
+import { tableLoad } from './loads/table.ts';
+import { viewLoad } from './loads/view.ts';
+import { judgeOutput } from './model-query.ts';
+import { ensureTable, ours } from './ownership.ts';
+import type { Mode, Planner } from './rows.ts';
+import type { Setting } from './setting.ts';
+import { planLoadChecks } from './steps/aggregate.ts';
+import { type Tally, tally } from './tally.ts';
+
+export type LoadMode = Exclude<Mode, 'query'>;
+
+const storesNothing: Strategy = { stage: () => undefined, plan: () => ({ gates: [], changes: [], apply: [] }) };
+
+const strategies: Readonly<Record<Load, Strategy>> = { table: tableLoad, view: viewLoad, inline: storesNothing };
+
+/** A load in its four phases: stage the rows, record the faults, pass the gate, apply. All of it is one transaction. */
+export interface LoadPlan {
+  /** Makes the errors table, if it is not there. */
+  readonly prepare: readonly Statement[];
+  readonly stage: readonly Statement[];
+  /**
+   * One row: `read`, `accepted`, `quarantined`, any of `inserted`, `updated` and `deleted`; `faulty`; `disproved`,
+   * which is true if a `trusting` plan must not be used; and `gate`, the place in `gates` of the first that blocks.
+   */
+  readonly summary: Query;
+  readonly gates: readonly Gate[];
+  /** The faults, and the statements that put them in the errors table. Needed only if the summary says `faulty`. */
+  readonly faults: () => { readonly query: Query; readonly record: readonly Statement[] } | undefined;
+  /** The rows that load. */
+  readonly rows: Query;
+  readonly dropRejected: readonly Statement[];
+  /** Changes the target, and drops what was staged. */
+  readonly apply: readonly Statement[];
+  /** Drops what was staged, when the load is blocked. */
+  readonly discard: readonly Statement[];
+}
+
+function commonGates(
+  { maxQuarantined }: CheckedTarget,
+  { read, quarantined, anyBlocked }: Tally,
+  { loadChecks }: Planner,
+): Gate[] {
+  const mend = 'Mend the data or the mapping, and run again.';
+  const gates: Gate[] = [
+    {
+      when: anyBlocked,
+      message: 'Faulty rows block the load.',
+      hint: 'Mend the data or the mapping. To load the other rows meanwhile, set `on_error: quarantine` on the target.',
+    },
+    {
+      when: and(op('>', read, integer(0)), op('=', quarantined, read)),
+      message: 'Every row that was read is faulty.',
+      hint: mend,
+    },
+    ...[...loadChecks].map(([{ name, written }, query]) => ({
+      when: checkFailed(query),
+      message: `The check \`${name}\` (${written}) is false for the load.`,
+      hint: mend,
+    })),
+  ];
+  if (!maxQuarantined) return gates;
+  const { amount, percent } = maxQuarantined;
+  const limit = literal(amount, decimal(38, amount.split('.')[1]?.length ?? 0));
+  const when = percent
+    ? op('>', op('*', quarantined, integer(100)), op('*', read, limit))
+    : op('>', quarantined, limit);
+  return [
+    ...gates,
+    {
+      when,
+      message: `More rows are quarantined than the ${amount}${percent ? '%' : ''} that \`max_quarantined\` allows.`,
+      hint: mend,
+    },
+  ];
+}
+
+function plan(target: CheckedTarget, setting: Setting, mode: LoadMode, strategy: Strategy): LoadPlan {
+  const table = setting.place(target.name);
+  const errors = beside(table, errorsSuffix);
+  const destination = { target, setting, table, found: ours(setting.found(table)) };
+  const prepare = ensureTable(setting.found(errors), errors, errorsColumns, 'errors');
+  const planner = plannerFor(target, setting, mode);
+  const stage = strategy.stage(destination);
+  const { judged, rows } = judgeOutput(planner, target, stage);
+  if (target.loadChecks.length > 0) {
+    const values = new Map(target.columns.map((field, index) => [field, sound(present(judged.columns[index]))]));
+    const layer = acceptedLayer(planner, judged);
+    planLoadChecks(
+      planner,
+      {
+        layer,
+        values,
+        charges: [],
+        pending: [],
+        uniques: [],
+        aside: FALSE,
+        sourceRow: FALSE,
+        feeds: [],
+        thinned: false,
+      },
+      target.loadChecks,
+    );
+  }
+
+  const counts = tally(judged.segment, planner.segments);
+  const application = strategy.plan({ ...destination, judged, stage, rows, tally: counts });
+  const gates = [...commonGates(target, counts, planner), ...application.gates].filter(({ when }) => when !== FALSE);
+  const [first, ...others] = counts.inputs;
+  const summary = select(
+    [
+      { sql: counts.read, as: 'read' },
+      { sql: op('-', counts.reached, counts.quarantined), as: 'accepted' },
+      { sql: counts.quarantined, as: 'quarantined' },
+      ...application.changes,
+      { sql: or(counts.anyFaulty, ...[...planner.loadChecks.values()].map(checkFailed)), as: 'faulty' },
+      { sql: or(...planner.proofs.map(exists)), as: 'disproved' },
+      { sql: choose(gates.map(({ when }, index) => [when, integer(index)])), as: 'gate' },
+    ],
+    { from: present(first), joins: others.map((from) => ({ type: 'cross', from })) },
+  );
+  const discard = planner.stages.flatMap((statement): Statement[] =>
+    statement.kind === 'create table as' ? [{ kind: 'drop', object: 'table', table: statement.table }] : [],
+  );
+  return {
+    prepare,
+    stage: planner.stages,
+    summary,
+    gates,
+    faults() {
+      const query = faultsQuery(planner);
+      const columns = errorsColumns.map(({ name }) => name);
+      const stamped =
+        query &&
+        select([setting.runId, ...columns.slice(1).map((name) => column(name))], {
+          from: { kind: 'query', query, as: 'faults' },
+        });
+      return stamped && { query, record: [{ kind: 'insert', table: errors, columns, rows: stamped }] };
+    },
+    rows,
+    dropRejected: application.dropRejected ?? [],
+    apply: [...application.apply, ...(application.consumesStage ? discard.slice(0, -1) : discard)],
+    discard,
+  };
+}
+
+export function planLoad(target: CheckedTarget, setting: Setting, mode: LoadMode): LoadPlan {
+  return plan(target, setting, mode, strategies[target.load]);
+}
+
+/** A load up to its gate, which writes only to temporary tables. */
+export function planTrial(target: CheckedTarget, setting: Setting, mode: LoadMode): LoadPlan {
+  const strategy = strategies[target.load];
+  const trial: Strategy = {
+    stage: () => ({ name: 'mapwright_trial' }),
+    plan: (staged) => ({ ...strategy.plan(staged), consumesStage: false }),
+  };
+  return { ...plan(target, setting, mode, trial), prepare: [] };
+}

@@ -1,0 +1,230 @@
+import { MapwrightError, present } from '../model/errors.ts';
+import type { Type } from '../model/type.ts';
+import type { CallSql } from '../rule/builtins/builtin.ts';
+import { explainConversion } from '../rule/convert/causes.ts';
+import { convert } from '../rule/convert/convert.ts';
+import { toText } from '../rule/convert/to-text.ts';
+import { constantOf, type Expr, type Field, type Gather, type RawText } from '../rule/expr.ts';
+import {
+  and,
+  coalesce,
+  FALSE,
+  form,
+  integer,
+  isNull,
+  literal,
+  NULL,
+  notNull,
+  op,
+  or,
+  text,
+  unless,
+  when,
+} from '../sql/build.ts';
+import type { Dialect } from '../sql/dialect.ts';
+import type { Sql } from '../sql/tree.ts';
+import { anyOf, type Fault, faultsOf, noFaults, type Site, sound, type Value } from './faults.ts';
+import type { Setting } from './setting.ts';
+
+/** Where a rule is turned into SQL. */
+export interface Scope {
+  readonly setting: Setting;
+  /** The column in which the rule's own faults arise. */
+  readonly subject: string;
+  readonly field: (field: Field) => Value;
+  readonly share: (sql: Sql) => Sql;
+  /** Parts of the rule that were computed elsewhere. */
+  readonly ready?: ReadonlyMap<Expr, Value>;
+  /** Prepares an aggregate or window: its arguments as columns, and how a function is applied to them. */
+  readonly gather?: (expr: Gather) => { readonly args: readonly Sql[]; readonly apply: CallSql['gather'] };
+}
+
+export function rawFor<Reference>(
+  sql: RawText<Reference>,
+  { name }: Dialect,
+  subject: string,
+): RawText<Reference>[string] {
+  const variant = sql[name] ?? sql.default;
+  if (!variant)
+    throw new MapwrightError(
+      `The \`sql\` of \`${subject}\` has nothing for ${name}.`,
+      `Add \`${name}\` or \`default\` to it.`,
+    );
+  return variant;
+}
+
+/** Several values as one text, for a message. */
+export function shown(values: readonly Sql[], types: readonly Type[]): Sql {
+  const texts = values.map((value, index) => toText(value, present(types[index])));
+  return texts.length > 1 ? form('concat_ws($*)', text(', '), ...texts) : (texts[0] ?? text(null));
+}
+
+function lowerCall(expr: Extract<Expr, { kind: 'call' | 'gather' }>, scope: Scope): Value {
+  const gathering = expr.kind === 'gather' ? present(scope.gather)(expr) : undefined;
+  const inputs = gathering ? gathering.args.map(sound) : expr.args.map((arg) => lower(arg, scope));
+  const values = inputs.map(({ sql }) => sql);
+  const { builtin, args, type } = expr;
+  const spelling = present(builtin.sql);
+  // Asking whether a required column is NULL is how a mapping deals with that case.
+  const testsNull = builtin.name === 'is null' || builtin.name === 'is not null';
+  const inherited =
+    testsNull && args[0]?.kind === 'field'
+      ? faultsOf(inputs).filter(({ site }) => site.code !== 'required')
+      : faultsOf(inputs);
+  if (typeof spelling !== 'function') return { sql: form(spelling, ...values), faults: inherited };
+
+  const own: Fault[] = [];
+  const shared = (index: number) => (values[index] = scope.share(present(values[index])));
+  const fail = (code: Site['code'], message: string, value: Sql, test: Sql) => {
+    const already = anyOf([...inherited, ...own].filter(({ site }) => site.voids));
+    const nulled = inputs.every(({ settled }) => settled) && own.length === 0;
+    own.push({
+      site: { code, column: scope.subject, message, value, voids: true },
+      when: nulled ? test : and(test, unless(already)),
+    });
+  };
+  const sql = spelling({
+    args,
+    type,
+    values,
+    value: (index) => present(values[index]),
+    typeAt: (index) => present(args[index]).type,
+    shared,
+    share: scope.share,
+    gather: (...call) => present(gathering).apply(...call),
+    orFault(result, message) {
+      const made = scope.share(result);
+      const given = values.map((_, index) => shared(index));
+      const variable = given.flatMap((value, index) =>
+        args[index]?.type.kind === 'text' && value.kind === 'literal' ? [] : [index],
+      );
+      const hadInput = gathering ? op('>', gathering.apply('count', ...given), integer(0)) : and(...given.map(notNull));
+      const value = gathering
+        ? text(null)
+        : shown(
+            variable.map((index) => present(given[index])),
+            variable.map((index) => present(args[index]).type),
+          );
+      fail('bad_value', message, value, and(isNull(made), hadInput));
+      return made;
+    },
+    divisor(index) {
+      if (Number(constantOf(args[index]))) return present(values[index]);
+      const divisor = shared(index);
+      fail(
+        'division_by_zero',
+        'Division by zero. Write `nullif(divisor, 0)` to get NULL instead.',
+        toText(divisor, present(args[index]).type),
+        and(op('=', divisor, integer(0)), notNull(shared(0))),
+      );
+      return when(op('<>', divisor, integer(0)), divisor);
+    },
+  });
+  return { sql, faults: own.length > 0 ? [...inherited, ...own] : inherited };
+}
+
+/** The faults of a value that is used only where `taken` holds. They get a name, or nested choices would repeat them. */
+function whereTaken(taken: Sql, { faults }: Value, scope: Scope): Fault[] {
+  return faults.map((fault) => ({ ...fault, when: scope.share(and(taken, fault.when)) }));
+}
+
+function merged(faults: readonly Fault[], scope: Scope): readonly Fault[] {
+  const bySite = new Map<Site, Fault[]>();
+  for (const fault of faults) bySite.set(fault.site, [...(bySite.get(fault.site) ?? []), fault]);
+  return [...bySite.values()].flatMap((same) => {
+    const first = present(same[0]);
+    const alike = same.every(({ policy, decisive }) => policy === first.policy && decisive === first.decisive);
+    return same.length > 1 && alike ? [{ ...first, when: scope.share(anyOf(same)) }] : same;
+  });
+}
+
+function lowerCase(args: readonly Expr[], scope: Scope): Value {
+  const parts = args.map((arg) => lower(arg, scope));
+  if (faultsOf(parts.slice(1)).length === 0)
+    return { sql: { kind: 'case', args: parts.map(({ sql }) => sql) }, faults: faultsOf(parts) };
+  const isTest = (index: number) => index % 2 === 0 && index < parts.length - 1;
+  const sqls = parts.map(({ sql }, index) => (isTest(index) ? scope.share(sql) : sql));
+  // The place of the result that is taken. A faulty test takes none.
+  const branches = parts.flatMap(({ faults }, index) => {
+    const stop = isTest(index) && anyOf(faults.filter(({ site }) => site.voids));
+    return stop ? [...(stop === FALSE ? [] : [stop, integer(index)]), present(sqls[index]), integer(index + 1)] : [];
+  });
+  const taken = scope.share({ kind: 'case', args: [...branches, integer(parts.length - (parts.length % 2))] });
+  const faults = parts.flatMap((part, index) =>
+    index === 0 ? part.faults : whereTaken(op(isTest(index) ? '>=' : '=', taken, integer(index)), part, scope),
+  );
+  return { sql: { kind: 'case', args: sqls }, faults: merged(faults, scope) };
+}
+
+function lowerCoalesce(args: readonly Expr[], scope: Scope): Value {
+  const parts = args.map((arg) => lower(arg, scope));
+  if (faultsOf(parts.slice(1)).length === 0)
+    return { sql: coalesce(...parts.map(({ sql }) => sql)), faults: faultsOf(parts) };
+  const sqls = parts.map(({ sql }) => scope.share(sql));
+  const faults = parts.flatMap((part, index) =>
+    index === 0 ? part.faults : whereTaken(isNull(coalesce(...sqls.slice(0, index))), part, scope),
+  );
+  return { sql: coalesce(...sqls), faults: merged(faults, scope) };
+}
+
+function lowerConversion(expr: Extract<Expr, { kind: 'convert' }>, scope: Scope): Value {
+  const [{ type: from }] = expr.args;
+  const input = lower(expr.args[0], scope);
+  const { sql, canFail } = convert(input.sql, from, expr.type, expr.spelling, scope.share);
+  if (!canFail) return sql === input.sql ? input : { ...input, sql, asStored: false };
+  const [given, made] = [scope.share(input.sql), scope.share(sql)];
+  const site: Site = {
+    code: 'bad_value',
+    column: scope.subject,
+    value: toText(given, from),
+    voids: true,
+    ...explainConversion(from, expr.type, expr.spelling),
+  };
+  const fresh = input.settled ? [] : [unless(anyOf(input.faults.filter((fault) => fault.site.voids)))];
+  return {
+    sql: made,
+    faults: [...input.faults, { site, when: and(isNull(made), notNull(given), ...fresh) }],
+    settled: input.settled === true,
+  };
+}
+
+/** A rule as SQL that never raises an error, with the conditions under which it is faulty. */
+export function lower(expr: Expr, scope: Scope): Value {
+  const ready = scope.ready?.get(expr);
+  if (ready) return ready;
+  switch (expr.kind) {
+    case 'field':
+      return scope.field(expr.field);
+    case 'constant':
+      return sound(literal(expr.value, expr.type));
+    case 'param':
+      return sound(literal(scope.setting.param(expr.name), expr.type));
+    case 'now':
+      return sound(scope.setting.now);
+    case 'call':
+    case 'gather':
+      return lowerCall(expr, scope);
+    case 'case':
+      return lowerCase(expr.args, scope);
+    case 'coalesce':
+      return lowerCoalesce(expr.args, scope);
+    case 'try': {
+      const { sql, faults, settled } = lower(present(expr.args[0]), scope);
+      const visible = or(
+        ...faults
+          .filter(({ site }) => !(settled && (site.voids || site.code === 'required')))
+          .map((fault) => fault.when),
+      );
+      return { sql: when(visible, NULL, sql), faults: noFaults, settled: true };
+    }
+    case 'convert':
+      return lowerConversion(expr, scope);
+    case 'sql': {
+      const { texts, references } = rawFor(expr.sql, scope.setting.dialect, scope.subject);
+      const inputs = references.map((reference) => lower(reference, scope));
+      return { sql: scope.share({ kind: 'raw', texts, args: inputs.map(({ sql }) => sql) }), faults: faultsOf(inputs) };
+    }
+    case 'invalid':
+      return present<Value>(undefined);
+  }
+}

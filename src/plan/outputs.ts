@@ -1,0 +1,97 @@
+import type { CheckedTarget, ParentCheck } from '../check/checked.ts';
+import { present } from '../model/errors.ts';
+import type { Field } from '../rule/expr.ts';
+import { and, isNull, notNull, op, TRUE } from '../sql/build.ts';
+import { addColumnChecks, checkFaults, finalValue, uniqueOver } from './constraints.ts';
+import { deciding, type Fault, faultsOf, withPolicy } from './faults.ts';
+import { shown } from './lower.ts';
+import { fieldValue, type Planner, type Rows } from './rows.ts';
+import { comparable, Work } from './work.ts';
+
+/** Looks each row up in a parent. Only its being there matters, so a parent that repeats does no harm. */
+function checkParent(planner: Planner, rows: Rows, { relationship, parent, parentFields }: ParentCheck): Rows {
+  const { graph } = planner;
+  const { fields, onError: policy } = relationship;
+  const parentName = relationship.parent.name.value;
+  const theirs = parent ? planner.read(planner, parent, 'parent_') : rows;
+  const blind = (index: number) => ({
+    type: present(fields[index]).type,
+    traits: { ignoreCase: fields[index]?.traits.ignoreCase || parentFields[index]?.traits.ignoreCase },
+  });
+  const by = parentFields.map((field, index) => comparable(fieldValue(theirs, field).sql, blind(index)));
+  const [marker, keys] = [
+    graph.column('parent_found'),
+    parentFields.map((field) => graph.column(`parent_${field.name}_key`)),
+  ];
+  const defs = [
+    { name: marker.name, sql: TRUE },
+    ...keys.map(({ name }, index) => ({ name, sql: present(by[index]) })),
+  ];
+  const other = graph.layer(`keys_of_${parentName}`, {
+    kind: 'group',
+    input: theirs.layer,
+    by: by.filter(({ kind }) => kind !== 'literal'),
+    defs,
+  });
+  const own = fields.map((field) => fieldValue(rows, field).sql);
+  const on = and(...own.map((sql, index) => op('=', comparable(sql, blind(index)), present(keys[index]))));
+  const site = {
+    code: 'no_match',
+    column: fields.map(({ name }) => name).join(', '),
+    message: `No row of ${parentName} matches.`,
+    value: shown(
+      own,
+      fields.map(({ type }) => type),
+    ),
+  } as const;
+  const fault: Fault = { site, when: and(isNull(marker), ...own.map(notNull)), policy };
+  return {
+    ...rows,
+    layer: graph.layer(`find_${parentName}`, { kind: 'join', input: rows.layer, other, type: 'left', on }),
+    pending: [...rows.pending, fault],
+  };
+}
+
+/** Computes a target's columns. Their faults still travel with them; those of whole rows are pending. */
+export function withOutputs(planner: Planner, rows: Rows, target: CheckedTarget): Rows {
+  const { outputs, onError } = target;
+  const work = new Work(planner, rows);
+  for (const output of outputs) {
+    const { field, rule } = output;
+    const value = finalValue(work, field.name, field, work.lower(rule, field.name), output);
+    work.values.set(
+      field,
+      target.key.includes(field) && output.required ? { ...value, faults: deciding(value.faults) } : value,
+    );
+  }
+  addColumnChecks(work, outputs);
+  const pending = [...rows.pending, ...target.rowChecks.flatMap((check) => checkFaults(work, check))];
+  const policyOf = (fields: readonly Field[]) =>
+    outputs.find((output) => output.onError && fields.includes(output.field))?.onError;
+  const uniques = [
+    ...rows.uniques,
+    ...target.unique.map((fields) => uniqueOver(work, fields, false, policyOf(fields))),
+  ];
+  if (target.load === 'inline') {
+    for (const { field } of outputs)
+      work.values.set(field, {
+        ...fieldValue(work, field),
+        faults: withPolicy(fieldValue(work, field).faults, onError),
+      });
+  }
+  const made = target.parents.reduce((so, parent) => checkParent(planner, so, parent), {
+    ...work.done('output'),
+    pending,
+    uniques,
+  } as Rows);
+  return {
+    ...made,
+    pending: withPolicy(made.pending, onError),
+    uniques: made.uniques.map((unique) => ({ ...unique, policy: unique.policy ?? onError })),
+  };
+}
+
+/** The faults of a target's columns, for when all of them are used. */
+export function outputFaults(rows: Rows, columns: readonly Field[]): readonly Fault[] {
+  return faultsOf(columns.map((field) => fieldValue(rows, field)));
+}

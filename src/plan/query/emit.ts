@@ -1,0 +1,141 @@
+import { MapwrightError, present } from '../../model/errors.ts';
+import { COUNT, column, eachColumn, NULL, table } from '../../sql/build.ts';
+import type { From, NamedQuery, Output, Query, Select, Sql } from '../../sql/tree.ts';
+import type { Def, Layer } from './layer.ts';
+
+/** Past this width a layer lists what is still needed, since Postgres selects at most 1,664 columns. */
+const widestStar = 600;
+
+function inputsOf(layer: Layer): readonly Layer[] {
+  if (layer.kind === 'table') return [];
+  if (layer.kind === 'raw') return layer.inputs;
+  return 'other' in layer ? [layer.input, layer.other] : [layer.input];
+}
+
+function reachable(last: Layer): Layer[] {
+  const layers = new Set([last]);
+  for (const layer of layers) for (const input of inputsOf(layer)) layers.add(input);
+  return [...layers].sort((a, b) => a.order - b.order);
+}
+
+/** For each column that is needed, the order of the last layer that reads it. */
+function lastReads(layers: readonly Layer[], wanted: readonly Sql[]): Map<string, number> {
+  const reads = new Map<string, number>();
+  let order = Infinity;
+  const note = (name: string) => reads.has(name) || reads.set(name, order);
+  const need = (sql: Sql | undefined) => sql && eachColumn(sql, note);
+  wanted.forEach(need);
+  for (const layer of layers.toReversed()) {
+    order = layer.order;
+    const live = (defs: readonly Def[]) => defs.filter(({ name }) => reads.has(name));
+    if (layer.kind === 'table' || layer.kind === 'raw') {
+      const missing = live(layer.defs).flatMap((def) => def.missing ?? []);
+      if (missing[0]) throw new MapwrightError(missing.map(({ message }) => message).join(' '), missing[0].hint);
+    } else if (layer.kind === 'join') need(layer.on);
+    else if (layer.kind === 'project') for (const { sql } of layer.outputs) need(sql);
+    else {
+      for (const { sql } of live(layer.kind === 'union' ? [...layer.defs, ...layer.otherDefs] : layer.defs)) need(sql);
+      if (layer.kind === 'extend') need(layer.where);
+      if (layer.kind === 'group') layer.by.forEach(need);
+    }
+  }
+  return reads;
+}
+
+/** A select needs a column even where only its rows count. */
+const placeholder = (layer: Layer): Output[] => [{ sql: NULL, as: `${layer.name}_row` }];
+
+type Clauses = Pick<Select, 'where' | 'groupBy' | 'having' | 'orderBy' | 'limit'>;
+
+/** A query of these columns of a layer, with a named query for each layer that they need. */
+export function emit(last: Layer, columns: readonly Output[], clauses: Clauses = {}): Select {
+  const { where, groupBy = [], having, orderBy = [] } = clauses;
+  const layers = reachable(last);
+  const reads = lastReads(layers, [
+    ...columns.map(({ sql }) => sql),
+    ...groupBy,
+    ...orderBy.map(({ by }) => by),
+    where ?? NULL,
+    having ?? NULL,
+  ]);
+  const named: NamedQuery[] = [];
+  const emitted = new Map<Layer, { readonly name: string; readonly columns: readonly string[] }>();
+  const of = (layer: Layer) => present(emitted.get(layer));
+  const from = (layer: Layer): From => ({ kind: 'named', name: of(layer).name });
+
+  for (const layer of layers) {
+    const live = 'defs' in layer ? layer.defs.filter(({ name }) => reads.has(name)) : [];
+    const own = live.map(({ name, sql }): Output => ({ sql, as: name }));
+    const stillNeeded = (names: readonly string[]) => names.filter((name) => (reads.get(name) ?? -1) > layer.order);
+    const add = (query: Query, passed: readonly string[] = []) => {
+      named.push({ name: layer.name, query });
+      emitted.set(layer, { name: layer.name, columns: [...passed, ...live.map(({ name }) => name)] });
+    };
+    const passing = (available: readonly string[], rest: Omit<Select, 'kind' | 'columns'>) => {
+      const star = available.length <= widestStar;
+      const passed = star ? available : stillNeeded(available);
+      add(
+        {
+          kind: 'select',
+          star,
+          columns: star ? own : [...passed.map((name) => ({ sql: column(name) })), ...own],
+          ...rest,
+        },
+        passed,
+      );
+    };
+    const only = own.length > 0 ? own : placeholder(layer);
+    switch (layer.kind) {
+      case 'table':
+        add({ kind: 'select', columns: only, from: table(layer.table) });
+        break;
+      case 'raw':
+        add({
+          kind: 'select',
+          columns: only,
+          from: { kind: 'raw', texts: layer.texts, names: layer.inputs.map((input) => of(input).name), as: 'written' },
+        });
+        break;
+      case 'project':
+        add({ kind: 'select', columns: layer.outputs, from: from(layer.input) });
+        break;
+      case 'extend':
+        if (own.length === 0 && !layer.where) emitted.set(layer, of(layer.input));
+        else
+          passing(of(layer.input).columns, {
+            from: from(layer.input),
+            where: layer.where,
+            computeOnce: live.some(({ shared }) => shared),
+          });
+        break;
+      case 'group':
+        // With no `by`, only an aggregate makes the one row.
+        add({
+          kind: 'select',
+          columns: own.length > 0 ? own : [{ sql: COUNT, as: `${layer.name}_row` }],
+          from: from(layer.input),
+          groupBy: layer.by,
+        });
+        break;
+      case 'join':
+        passing([...of(layer.input).columns, ...of(layer.other).columns], {
+          from: from(layer.input),
+          joins: [{ type: layer.type, from: from(layer.other), on: layer.on }],
+        });
+        break;
+      case 'union': {
+        const passed = stillNeeded([...of(layer.input).columns, ...of(layer.other).columns]);
+        const branch = (side: Layer, defs: readonly Def[]): Select => {
+          const available = new Set(of(side).columns);
+          const outputs = [
+            ...passed.map((name) => ({ sql: available.has(name) ? column(name) : NULL, as: name })),
+            ...defs.filter(({ name }) => reads.has(name)).map(({ name, sql }) => ({ sql, as: name })),
+          ];
+          return { kind: 'select', columns: outputs.length > 0 ? outputs : placeholder(layer), from: from(side) };
+        };
+        add({ kind: 'union', parts: [branch(layer.input, layer.defs), branch(layer.other, layer.otherDefs)] }, passed);
+      }
+    }
+  }
+  return { kind: 'select', with: named, columns, from: from(last), ...clauses };
+}

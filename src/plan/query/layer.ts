@@ -1,0 +1,80 @@
+import type { TableName } from '../../model/stored.ts';
+import { column } from '../../sql/build.ts';
+import type { ColumnRef, Output, Sql } from '../../sql/tree.ts';
+
+/** A column that a layer adds. Its name is unique in the whole graph, so no reference needs a qualifier. */
+export interface Def {
+  readonly name: string;
+  readonly sql: Sql;
+  /** The data lacks this column. Planning fails with this message if anything needs it. */
+  readonly missing?: { readonly message: string; readonly hint: string };
+  /** It exists because its value is used several times. */
+  readonly shared?: boolean;
+}
+
+export type LayerShape =
+  | { readonly kind: 'table'; readonly table: TableName; readonly defs: readonly Def[] }
+  /** A query that a user wrote: `texts` with `inputs` between them. */
+  | {
+      readonly kind: 'raw';
+      readonly texts: readonly string[];
+      readonly inputs: readonly Layer[];
+      readonly defs: readonly Def[];
+    }
+  | { readonly kind: 'extend'; readonly input: Layer; readonly defs: readonly Def[]; readonly where?: Sql | undefined }
+  /** Only `defs` leave it. */
+  | { readonly kind: 'group'; readonly input: Layer; readonly by: readonly Sql[]; readonly defs: readonly Def[] }
+  /** Only `outputs` leave it, all of them, under names of the caller's choice. */
+  | { readonly kind: 'project'; readonly input: Layer; readonly outputs: readonly Output[] }
+  | {
+      readonly kind: 'join';
+      readonly input: Layer;
+      readonly other: Layer;
+      readonly type: 'inner' | 'left' | 'full' | 'cross';
+      readonly on?: Sql;
+    }
+  /** `defs` are computed on `input`, and `otherDefs` under the same names on `other`. Any other column is NULL on one side. */
+  | {
+      readonly kind: 'union';
+      readonly input: Layer;
+      readonly other: Layer;
+      readonly defs: readonly Def[];
+      readonly otherDefs: readonly Def[];
+    };
+
+/** One named step of a query. It may define more than is needed: `emit` leaves out what nothing reads. */
+export type Layer = LayerShape & { readonly name: string; readonly order: number };
+
+/** Postgres cuts names at 63 bytes, which would undo their being unique. */
+const longestStem = 50;
+
+class Names {
+  private readonly counts = new Map<string, number>();
+
+  fresh(wanted: string): string {
+    const stem = /^[a-z_][a-z0-9_]{0,49}$/.test(wanted)
+      ? wanted
+      : wanted
+          .toLowerCase()
+          .replace(/[^a-z0-9]+/g, '_')
+          .slice(0, longestStem) || 'value';
+    const count = (this.counts.get(stem) ?? 0) + 1;
+    this.counts.set(stem, count);
+    return count === 1 ? stem : this.fresh(`${stem.slice(0, longestStem - 8)}_${count}`);
+  }
+}
+
+/** Makes the layers of one target, and keeps their names apart. */
+export class Graph {
+  private readonly columnNames = new Names();
+  private readonly layerNames = new Names();
+  private made = 0;
+
+  column(wanted: string): ColumnRef {
+    return column(this.columnNames.fresh(wanted));
+  }
+
+  layer(name: string, shape: LayerShape): Layer {
+    return { ...shape, name: this.layerNames.fresh(name), order: this.made++ };
+  }
+}

@@ -1,0 +1,169 @@
+import type { CheckedDataset, SourceColumn } from '../check/checked.ts';
+import { present } from '../model/errors.ts';
+import { fileColumns, type Relation } from '../model/stored.ts';
+import { type Type, types } from '../model/type.ts';
+import { explainConversion } from '../rule/convert/causes.ts';
+import { type Conversion, convert, fromText, trimmed } from '../rule/convert/convert.ts';
+import { toText } from '../rule/convert/to-text.ts';
+import type { Field } from '../rule/expr.ts';
+import { and, cast, column, FALSE, form, isNull, literal, NULL, notNull, text, when } from '../sql/build.ts';
+import type { Sql } from '../sql/tree.ts';
+import { addColumnChecks, checkFaults, finalValue, uniqueOver } from './constraints.ts';
+import { type Fault, sound, type Value } from './faults.ts';
+import { jsonObject } from './json.ts';
+import type { Def, Layer, LayerShape } from './query/layer.ts';
+import { fieldValue, type Planner, type Rows } from './rows.ts';
+import { Work } from './work.ts';
+
+const unconstrained = { spelling: {}, required: false, default: undefined, checks: [], onError: undefined } as const;
+
+/** A stored value's text as it was read, and the value under the column's contract. */
+function readColumn(
+  work: Work,
+  raw: Sql,
+  stored: Type,
+  { field, spelling: declared }: SourceColumn,
+  dataset: CheckedDataset,
+  relation: Relation,
+): { asRead: Sql; conversion: Conversion } {
+  const share = (sql: Sql) => work.bench.share(`${field.name}_text`, sql);
+  const spelling = relation.nativeDates ? { ...declared, alsoIso: true } : declared;
+  const { nulls = [], file } = dataset.kind === 'source' ? dataset.definition : {};
+  const listed = (value: Sql) => form('$1 in $2', value, form('($*)', ...nulls.map(text)));
+  if (stored.kind !== 'text') {
+    const kept = nulls.length > 0 ? share(when(listed(toText(raw, stored)), NULL, raw)) : raw;
+    return { asRead: toText(kept, stored), conversion: convert(kept, stored, field.type, spelling, share) };
+  }
+  const keepsSpaces = field.type.kind === 'text' && (!relation.cells || file?.trim === false);
+  const tidy = keepsSpaces
+    ? relation.cells
+      ? form("nullif($1, '')", raw)
+      : raw
+    : trimmed(raw, relation.cells === true);
+  const clean = nulls.length > 0 ? when(listed(share(tidy)), NULL, share(tidy)) : tidy;
+  const conversion =
+    field.type.kind === 'text'
+      ? convert(clean, stored, field.type, spelling, share)
+      : fromText(clean, field.type, spelling, share);
+  return { asRead: conversion.canFail ? share(clean) : clean, conversion };
+}
+
+/** Reads a source or a stored target under its declared columns. `scan` makes the layer that reads the stored ones. */
+export function readStored(
+  planner: Planner,
+  dataset: CheckedDataset,
+  prefix: string,
+  relation: Relation,
+  scan: (defs: readonly Def[]) => LayerShape,
+): Rows {
+  const { graph } = planner;
+  const source = dataset.kind === 'source' ? dataset : undefined;
+  const contract: readonly SourceColumn[] =
+    source?.contract ?? dataset.columns.map((field) => ({ field, ...unconstrained }));
+  const defs: Def[] = [];
+  function stored(name: string, sql: Sql, missing?: Def['missing']): Sql {
+    const reference = graph.column(prefix + name);
+    defs.push(missing ? { name: reference.name, sql, missing } : { name: reference.name, sql });
+    return reference;
+  }
+
+  const raws = contract.map(({ field }) => {
+    const found = relation.columns.get(field.name);
+    if (!found) {
+      const hint = source ? 'Mend the data, or change the columns of the source.' : `Run \`${dataset.name}\` first.`;
+      const message = `\`${dataset.name}\` lacks the column \`${field.name}\`. ${relation.whereMissing(field.name)}`;
+      return { sql: stored(field.name, literal(null, field.type), { message, hint }), type: field.type, found: false };
+    }
+    const untouched = found.type.kind === field.type.kind && !relation.cells;
+    const sql = found.widened ? cast(column(found.name), found.type) : column(found.name);
+    return { sql: stored(untouched ? field.name : `${field.name}_raw`, sql), type: found.type, found: true };
+  });
+  const provenance = new Map(
+    (source?.provenance ?? []).map((field) => [field, sound(stored(field.name, column(field.name)))]),
+  );
+  const [line, unsplit] = relation.malformed
+    ? [fileColumns.line, fileColumns.malformed].map((name) => stored(name, column(name)))
+    : [];
+  const layer: Layer = graph.layer(`read_${dataset.name}`, scan(defs));
+
+  const malformed: Fault[] = [];
+  let sourceRow = jsonObject(
+    contract.flatMap(({ field }, index) => {
+      const { sql, type, found } = present(raws[index]);
+      return found ? [[field.name, relation.cells ? form("nullif($1, '')", sql) : toText(sql, type)] as const] : [];
+    }),
+  );
+  if (line && unsplit) {
+    const message =
+      'The row cannot be split into the cells that its file has. Look for a separator or a quote in a value.';
+    malformed.push({
+      site: { code: 'malformed_row', column: null, message, value: unsplit, voids: true },
+      when: notNull(unsplit),
+      decisive: true,
+    });
+    const place = jsonObject([
+      [fileColumns.file, present([...provenance.values()][0]).sql],
+      [fileColumns.line, cast(line, types.text)],
+    ]);
+    sourceRow = when(notNull(unsplit), place, sourceRow);
+  }
+
+  const work = new Work(planner, {
+    layer,
+    values: provenance,
+    charges: [],
+    pending: [],
+    uniques: [],
+    aside: FALSE,
+    sourceRow,
+    feeds: [{ layer }],
+    thinned: false,
+  });
+  work.charge(malformed);
+  const texts = new Map<Field, Sql>();
+  contract.forEach((declared, index) => {
+    const { field, spelling } = declared;
+    const raw = present(raws[index]);
+    const { asRead, conversion } = readColumn(work, raw.sql, raw.type, declared, dataset, relation);
+    const name = prefix + field.name;
+    let value: Value = { sql: conversion.sql, faults: malformed, settled: true, asStored: true };
+    if (conversion.canFail) {
+      const made = work.bench.share(name, conversion.sql);
+      const site = {
+        code: 'bad_value',
+        column: field.name,
+        value: asRead,
+        voids: true,
+        ...explainConversion(raw.type, field.type, spelling),
+      } as const;
+      value = {
+        sql: made,
+        faults: [...malformed, { site, when: and(isNull(made), notNull(asRead)) }],
+        settled: true,
+        asStored: true,
+      };
+    }
+    if (!declared.default) texts.set(field, asRead);
+    const final = finalValue(work, name, field, value, declared);
+    // A malformed row has one fault, whatever its columns ask for.
+    work.values.set(
+      field,
+      malformed[0]
+        ? { ...final, faults: final.faults.map((fault) => (fault.site === malformed[0]?.site ? malformed[0] : fault)) }
+        : final,
+    );
+  });
+  if (!source) return work.done(`typed_${dataset.name}`);
+
+  addColumnChecks(work, contract, texts);
+  const pending = source.rowChecks.flatMap((check) => checkFaults(work, check));
+  const policyOf = (fields: readonly Field[]) =>
+    contract.find(({ field, onError }) => onError && fields.includes(field))?.onError;
+  const uniques = source.unique.map((fields) => uniqueOver(work, fields, true, policyOf(fields)));
+  return { ...work.done(`typed_${dataset.name}`), pending, uniques };
+}
+
+/** The rows of one use of a dataset, under the fields of that use. */
+export function under(rows: Rows, columns: readonly Field[], fields: readonly Field[]): Rows {
+  return { ...rows, values: new Map(columns.map((field, index) => [present(fields[index]), fieldValue(rows, field)])) };
+}

@@ -1,0 +1,110 @@
+import type { CheckedCheck, CheckedDataset } from '../check/checked.ts';
+import { present } from '../model/errors.ts';
+import type { Policy } from '../model/project.ts';
+import type { Field } from '../rule/expr.ts';
+import { and, FALSE, unless } from '../sql/build.ts';
+import type { Query, Sql, Statement } from '../sql/tree.ts';
+import type { Charge, Fault, Site, Value } from './faults.ts';
+import type { Graph, Layer } from './query/layer.ts';
+import type { Setting } from './setting.ts';
+
+/** Columns that must not repeat among the rows that are not filtered. */
+export interface Unique {
+  readonly names: string;
+  /** In the form in which they are compared. */
+  readonly keys: readonly Sql[];
+  readonly shown: Sql;
+  /** The rows that it is about. */
+  readonly among: Sql;
+  /** It is about driving rows, so several rows made from one are no repeat. */
+  readonly ofDrivingRows: boolean;
+  readonly policy: Policy | undefined;
+}
+
+/** Where rows come from, for counting: a dataset, or the groups of an aggregate. */
+export type Feed = { readonly layer: Layer; readonly where?: Sql } | { readonly segment: Segment; readonly group: Sql };
+
+/** The rows of a target at one point among its steps. A rejected row stays in them, marked, until they are judged. */
+export interface Rows {
+  readonly layer: Layer;
+  readonly values: ReadonlyMap<Field, Value>;
+  readonly charges: readonly Charge[];
+  /** Faults of a whole source row. They count if the row is not filtered. */
+  readonly pending: readonly Fault[];
+  readonly uniques: readonly Unique[];
+  /** True for a row that a step has dropped, and that is still here only so that its fault is recorded. */
+  readonly aside: Sql;
+  /** JSON of the driving row as it was read. */
+  readonly sourceRow: Sql;
+  readonly feeds: readonly Feed[];
+  /** Whether a step may have dropped rows. */
+  readonly thinned: boolean;
+  /** Numbers the driving rows, once one may have become several. */
+  readonly id?: Sql | undefined;
+  /** For a row that an aggregate made, its group. NULL for a driving row. */
+  readonly origin?: Sql | undefined;
+  /** Values that are proved not to repeat. */
+  readonly distinct?: readonly Sql[] | undefined;
+  /** Values that repeat only in rows that have been charged for it. */
+  readonly unrepeated?: readonly Sql[] | undefined;
+}
+
+/** Rows whose fate is decided: before an aggregate, before SQL that a user wrote, or at the output. */
+export interface Segment extends Pick<Rows, 'layer' | 'feeds' | 'thinned' | 'id' | 'origin'> {
+  /** Absent where no fault can arise. */
+  readonly verdict?: {
+    /** NULL, or the worst `Fate` of the row's faults. */
+    readonly fate: Sql;
+    /** For a faulty row, an item for each of `sites`: NULL, or the fault's `Fate` followed by `=` and its value. */
+    readonly faults: Sql;
+    readonly sourceRow: Sql;
+    readonly sites: readonly Site[];
+  };
+}
+
+export const Fate = { warn: 1, quarantine: 2, block: 3 } as const satisfies Record<Policy, number>;
+
+/**
+ * - `guarded` stages rows, and finds every fault row by row.
+ * - `trusting` stages rows too, but takes keys to be unique and proves it afterwards, which is much quicker.
+ * - `query` is one SELECT that leaves out quarantined rows and raises an error on blocking ones.
+ */
+export type Mode = 'guarded' | 'trusting' | 'query';
+
+/** What planning one target gathers beside its rows. */
+export interface Planner {
+  readonly setting: Setting;
+  readonly mode: Mode;
+  readonly graph: Graph;
+  /** The stored target that is being planned. */
+  readonly target: string;
+  /** For the faults that nothing closer gives a policy. */
+  readonly policy: Policy;
+  readonly stages: Statement[];
+  readonly segments: Segment[];
+  /** Queries that return no row if a `trusting` plan was right to trust. */
+  readonly proofs: Query[];
+  /** Each query gives one row and column: whether the check failed. */
+  readonly loadChecks: Map<CheckedCheck, Query>;
+  /** Reads a dataset. Inline targets call for the steps, and steps for datasets, so this breaks the circle of imports. */
+  readonly read: (planner: Planner, dataset: CheckedDataset, alias: string) => Rows;
+}
+
+export function fieldValue({ values }: Pick<Rows, 'values'>, field: Field): Value {
+  return present(values.get(field));
+}
+
+/** The charges for using values with these faults. */
+export function chargesFor({ policy: usual }: Planner, faults: readonly Fault[], aside: Sql = FALSE): Charge[] {
+  return faults.map(({ site, when, policy = usual, decisive }) => ({
+    site,
+    when: and(when, unless(aside)),
+    policy: decisive && policy === 'warn' ? 'quarantine' : policy,
+  }));
+}
+
+export function charged(planner: Planner, rows: Rows, faults: readonly Fault[]): Rows {
+  return faults.length === 0
+    ? rows
+    : { ...rows, charges: [...rows.charges, ...chargesFor(planner, faults, rows.aside)] };
+}

@@ -1,0 +1,81 @@
+import { metaSchema } from '../model/placement.ts';
+import type { StoredTable, TableName } from '../model/stored.ts';
+import { type Type, types } from '../model/type.ts';
+import { column, form, integer, op, select, table } from '../sql/build.ts';
+import type { ColumnDefinition, Query, Sql, Statement } from '../sql/tree.ts';
+import { ensureTable } from './ownership.ts';
+
+/** The version of what Mapwright keeps in a warehouse. It rises when an older Mapwright would misread that. */
+export const warehouseFormat = 1;
+
+const named = (name: string): TableName => ({ schema: metaSchema, name });
+const definitions = (columns: Readonly<Record<string, Type>>): ColumnDefinition[] =>
+  Object.entries(columns).map(([name, type]) => ({ name, type }));
+
+export const metaTables = { run: named('run'), runTarget: named('run_target'), format: named('format') };
+
+export const countNames = ['read', 'accepted', 'filtered', 'quarantined', 'inserted', 'updated', 'deleted'] as const;
+
+const runColumns = {
+  run_id: types.bigint,
+  project: types.text,
+  load_time: types.timestamptz,
+  started_at: types.timestamptz,
+  finished_at: types.timestamptz,
+  status: types.text,
+};
+
+const runTargetColumns = {
+  run_id: types.bigint,
+  target: types.text,
+  status: types.text,
+  ...(Object.fromEntries(countNames.map((name) => [name, types.bigint])) as Record<(typeof countNames)[number], Type>),
+  message: types.text,
+  finished_at: types.timestamptz,
+};
+
+export function createRunLog(found: (table: TableName) => StoredTable | undefined): Statement[] {
+  const { run, runTarget, format } = metaTables;
+  const stamp: Statement = { kind: 'insert', table: format, columns: ['version'], rows: [[integer(warehouseFormat)]] };
+  return [
+    ...ensureTable(found(run), run, definitions(runColumns), 'run log'),
+    ...ensureTable(found(runTarget), runTarget, definitions(runTargetColumns), 'run log'),
+    ...ensureTable(found(format), format, definitions({ version: types.integer }), 'format'),
+    ...(found(format) ? [] : [stamp]),
+  ];
+}
+
+function highest(name: string, from: TableName): Query {
+  return select([{ sql: form('coalesce(max($1), 0)', column(name)), as: name }], { from: table(from) });
+}
+
+export const lastRunId: Query = highest('run_id', metaTables.run);
+export const storedFormat: Query = highest('version', metaTables.format);
+
+type Row<Columns> = Readonly<Partial<Record<keyof Columns, Sql>>>;
+
+function insertRows(into: TableName, rows: readonly Readonly<Record<string, Sql>>[]): Statement {
+  return {
+    kind: 'insert',
+    table: into,
+    columns: Object.keys(rows[0] ?? {}),
+    rows: rows.map((row) => Object.values(row)),
+  };
+}
+
+export const logRun = (row: Row<typeof runColumns>): Statement => insertRows(metaTables.run, [row]);
+
+export const logTargets = (rows: readonly Row<typeof runTargetColumns>[]): Statement =>
+  insertRows(metaTables.runTarget, rows);
+
+export function closeRun(runId: Sql, status: Sql, finishedAt: Sql): Statement {
+  return {
+    kind: 'update',
+    table: metaTables.run,
+    set: [
+      { as: 'status', sql: status },
+      { as: 'finished_at', sql: finishedAt },
+    ],
+    where: op('=', column('run_id'), runId),
+  };
+}

@@ -1,0 +1,20 @@
+import type { CheckedDataset } from '../check/checked.ts';
+import type { Placement } from '../model/placement.ts';
+import type { Relation, StoredTable, TableName } from '../model/stored.ts';
+import type { Dialect } from '../sql/dialect.ts';
+import type { Sql } from '../sql/tree.ts';
+
+/** Everything outside the model that a plan depends on. */
+export interface Setting {
+  readonly dialect: Dialect;
+  readonly place: Placement;
+  /** Where a source or a stored target is read from. */
+  readonly relationOf: (dataset: CheckedDataset) => Relation;
+  /** What is in the warehouse under a name before the load. */
+  readonly found: (table: TableName) => StoredTable | undefined;
+  /** A parameter's value in its standard spelling. */
+  readonly param: (name: string) => string;
+  readonly now: Sql;
+  readonly runId: Sql;
+  readonly allowDeletes: boolean;
+}

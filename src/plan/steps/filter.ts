@@ -1,0 +1,37 @@
+import type { Definition } from '../../check/checked.ts';
+import { type Expr, fieldsOf } from '../../rule/expr.ts';
+import { and, FALSE, or, unless } from '../../sql/build.ts';
+import type { Sql } from '../../sql/tree.ts';
+import { deciding, rejectedBy, voided } from '../faults.ts';
+import type { Planner, Rows } from '../rows.ts';
+import { Work } from '../work.ts';
+
+export function derive(planner: Planner, rows: Rows, columns: readonly Definition[]): Rows {
+  const work = new Work(planner, rows);
+  for (const { field, rule } of columns) {
+    const value = work.lower(rule, field.name);
+    work.values.set(field, { ...value, sql: work.bench.name(field.name, value.sql) });
+  }
+  return work.done('derive');
+}
+
+/** Keeps the rows that pass, and the rejected ones. Where `unsure`, a row that fails is not known to be unwanted. */
+export function keepWhere(work: Work, rows: Rows, name: string, passes: Sql, unsure: Sql): Rows {
+  const rejected = rejectedBy(work.charges);
+  if (rejected === FALSE) return work.done(name, passes);
+  const test = work.bench.share('passes', passes);
+  const aside = work.flag('set_aside', or(rows.aside, and(unless(test), unless(unsure))));
+  return { ...work.done(name, or(test, rejected)), aside };
+}
+
+export function filter(planner: Planner, rows: Rows, rule: Expr): Rows {
+  const work = new Work(planner, rows);
+  const { sql, faults } = work.lower(
+    rule,
+    fieldsOf(rule)
+      .map(({ name }) => name)
+      .join(', ') || 'filter',
+  );
+  work.charge(deciding(faults));
+  return keepWhere(work, rows, 'filter', sql, voided(faults));
+}

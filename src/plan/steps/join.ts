@@ -1,0 +1,214 @@
+import type { CheckedJoin } from '../../check/checked.ts';
+import { types } from '../../model/type.ts';
+import type { Field } from '../../rule/expr.ts';
+import {
+  and,
+  COUNT,
+  coalesce,
+  FALSE,
+  form,
+  integer,
+  isNull,
+  literal,
+  notNull,
+  op,
+  or,
+  over,
+  TRUE,
+  unless,
+  when,
+} from '../../sql/build.ts';
+import type { Sql } from '../../sql/tree.ts';
+import { anyOf, deciding, type Fault, only, rejectedBy, type Site, type Value, voided } from '../faults.ts';
+import { chargeRepeats, repeats } from '../judge.ts';
+import { Bench } from '../query/bench.ts';
+import { emit } from '../query/emit.ts';
+import type { Layer } from '../query/layer.ts';
+import { under } from '../read-stored.ts';
+import { charged, type Planner, type Rows } from '../rows.ts';
+import { Work } from '../work.ts';
+import { keepWhere } from './filter.ts';
+import { type Condition, planCondition } from './join-condition.ts';
+import { rowNumber, sideId } from './union.ts';
+
+/** How a join makes sure that a row has at most one match. */
+type Guard = 'none' | 'by proof' | 'on the joined side' | 'after the join';
+
+function guardFor(
+  { mode }: Planner,
+  { many, type }: CheckedJoin,
+  { rightKeys, ranged }: Condition,
+  { distinct }: Rows,
+): Guard {
+  if (many || distinct?.every((key) => rightKeys.includes(key))) return 'none';
+  if (ranged) return 'after the join';
+  if (mode === 'trusting') return 'by proof';
+  return type === 'full' ? 'after the join' : 'on the joined side';
+}
+
+/** Joined rows whose values in the condition cannot be read. Any miss might have been one of them. */
+function unreadableRows({ rightFaults }: Condition, { charges }: Rows): Sql {
+  return or(voided(rightFaults), anyOf(charges.filter(({ site }) => site.code === 'malformed_row')));
+}
+
+/** Adds to every row whether the joined dataset has an unreadable one. */
+function withDoubt(
+  planner: Planner,
+  layer: Layer,
+  joined: Layer,
+  unreadable: Sql,
+  alias: string,
+): readonly [Layer, Sql] {
+  const { graph, mode, proofs } = planner;
+  if (unreadable === FALSE) return [layer, FALSE];
+  if (mode === 'trusting') {
+    proofs.push(emit(joined, [{ sql: integer(1) }], { where: unreadable }));
+    return [layer, FALSE];
+  }
+  const doubt = graph.column(`${alias}_unreadable`);
+  const other = graph.layer(`inspect_${alias}`, {
+    kind: 'group',
+    input: joined,
+    by: [],
+    defs: [{ name: doubt.name, sql: form('bool_or($1)', unreadable) }],
+  });
+  return [graph.layer(`doubt_${alias}`, { kind: 'join', input: layer, other, type: 'cross' }), doubt];
+}
+
+function guardedValues(values: ReadonlyMap<Field, Value>, present: Sql, more: readonly Fault[]): [Field, Value][] {
+  const settled = more.every(({ site }) => site.code === 'no_match');
+  return [...values].map(([field, value]) => [
+    field,
+    { ...value, faults: [...more, ...only(present, value.faults)], settled: value.settled === true && settled },
+  ]);
+}
+
+/** A constant must be a column before an outer join, or it would be there for rows with no match too. */
+function constantsAsColumns(work: Work): void {
+  for (const [field, value] of work.values) {
+    if (value.sql.kind !== 'column')
+      work.values.set(field, { ...value, sql: work.bench.define(field.name, value.sql) });
+  }
+}
+
+export function join(planner: Planner, before: Rows, step: CheckedJoin): Rows {
+  const { graph } = planner;
+  const { scan, type, missing, many, automatic, onError: policy } = step;
+  const { alias, dataset } = scan;
+  const read = under(planner.read(planner, dataset, `${alias}_`), dataset.columns, scan.fields);
+  const joined = dataset.kind === 'target' ? chargeRepeats(planner, read) : read;
+  const [left, right] = [new Work(planner, before), new Work(planner, joined)];
+  constantsAsColumns(right);
+  if (type === 'full') constantsAsColumns(left);
+  const condition = planCondition(step.on, new Set(scan.fields), left, right, alias);
+  const { leftKeys, rightKeys, about } = condition;
+  const guard = guardFor(planner, step, condition, joined);
+  const candidate = and(condition.rightOnly, unless(joined.aside));
+  const marker = right.bench.define(`${alias}_found`, TRUE);
+  const matched = notNull(marker);
+  const multiplies = many || type === 'full';
+  const number = (guard === 'after the join' || multiplies) && left.bench.define('row_number', rowNumber, true);
+  const rightNumber = type === 'full' && right.bench.define(`${alias}_row_number`, rowNumber, true);
+
+  let on = condition.on;
+  let several: Sql = FALSE;
+  if (guard === 'on the joined side') {
+    const partition = [...rightKeys, right.flag(`${alias}_candidate`, candidate)].filter(
+      ({ kind }) => kind !== 'literal',
+    );
+    several = op('>', right.bench.define(`${alias}_matches`, over(COUNT, { partition })), integer(1));
+    on = and(on, op('=', right.bench.define(`${alias}_place`, over(form('row_number()'), { partition })), integer(1)));
+  }
+  const [ours, theirs] = [left.done(`before_${alias}`), right.done(`prepare_${alias}`, unless(joined.aside))];
+  if (guard === 'by proof') planner.proofs.push(repeats(theirs.layer, rightKeys, condition.rightOnly));
+
+  const pair = graph.layer(`join_${alias}`, {
+    kind: 'join',
+    input: ours.layer,
+    other: theirs.layer,
+    type: type === 'full' ? 'full' : 'left',
+    on,
+  });
+  let layer = pair;
+  if (guard === 'after the join' && number) {
+    const bench = new Bench(graph);
+    several = and(
+      notNull(number),
+      op('>', bench.define(`${alias}_matches`, over(COUNT, { partition: [number] })), integer(1)),
+    );
+    const place = bench.define(`${alias}_place`, over(form('row_number()'), { partition: [number] }));
+    layer = bench.finish(`one_${alias}`, layer, or(op('=', place, integer(1)), isNull(number)));
+  }
+  let doubt: Sql = FALSE;
+  if (missing !== 'fault')
+    [layer, doubt] = withDoubt(planner, layer, theirs.layer, unreadableRows(condition, joined), alias);
+
+  const unreadable = voided(condition.leftFaults);
+  const asked =
+    missing === 'fault' && !automatic ? TRUE : and(...leftKeys.map(notNull), missing === 'fault' ? TRUE : doubt);
+  const missed =
+    missing === 'fault'
+      ? `No row of ${dataset.name} matches.`
+      : `No row of ${dataset.name} matches, but it has a row that cannot be read.`;
+  const faultAt = (code: Site['code'], message: string, test: Sql): Fault[] =>
+    test === FALSE
+      ? []
+      : [
+          {
+            site: { ...about, code, message, voids: true },
+            when: and(test, unless(unreadable)),
+            policy,
+            decisive: type === 'inner',
+          },
+        ];
+  const outcomes = [
+    ...faultAt('no_match', missed, and(isNull(marker), asked)),
+    ...faultAt(
+      'many_matches',
+      `More than one row of ${dataset.name} matches. If that is meant, say \`many: true\` on the join.`,
+      several,
+    ),
+  ];
+  const ofJoinedRow = only(matched, [
+    ...deciding([...condition.rightFaults, ...condition.pairFaults]),
+    ...joined.pending,
+    ...joined.charges,
+  ]);
+  const ofOwnRow = deciding(condition.leftFaults).map((fault) => ({ ...fault, policy: fault.policy ?? policy }));
+  const used = [...ofOwnRow, ...outcomes, ...ofJoinedRow];
+  const brought = guardedValues(theirs.values, matched, automatic ? used : outcomes);
+  const rows: Rows = { ...ours, layer, values: new Map([...ours.values, ...brought]) };
+  if (automatic) return rows;
+
+  if (type === 'full' && number && rightNumber) {
+    const own = notNull(number);
+    const whole: Rows = {
+      layer,
+      values: new Map([...guardedValues(ours.values, own, []), ...brought]),
+      charges: only(own, ours.charges),
+      pending: only(own, ours.pending),
+      uniques: ours.uniques.map((unique) => ({ ...unique, among: and(own, unique.among) })),
+      aside: ours.aside === FALSE ? FALSE : coalesce(ours.aside, FALSE),
+      sourceRow: when(own, ours.sourceRow, joined.sourceRow),
+      feeds: [...ours.feeds, { layer: pair, where: isNull(number) }],
+      thinned: ours.thinned,
+      id: when(own, sideId(ours.id ?? number, 0), sideId(rightNumber, 1)),
+      origin: ours.origin && when(own, ours.origin, literal(null, types.text)),
+    };
+    return charged(planner, whole, [...only(own, ofOwnRow), ...outcomes, ...ofJoinedRow]);
+  }
+  const result = charged(
+    planner,
+    many && number ? { ...rows, id: ours.id ?? number, distinct: undefined, unrepeated: undefined } : rows,
+    used,
+  );
+  if (type !== 'inner') return result;
+  if (rejectedBy(result.charges) === FALSE && layer === pair) {
+    return {
+      ...result,
+      thinned: true,
+      layer: graph.layer(`inner_${alias}`, { kind: 'join', input: ours.layer, other: theirs.layer, type: 'inner', on }),
+    };
+  }
+  return keepWhere(new Work(planner, result), result, `matched_${alias}`, matched, or(unreadable, doubt));
+}

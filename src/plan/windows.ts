@@ -1,0 +1,41 @@
+import { present } from '../model/errors.ts';
+import type { Gather } from '../rule/expr.ts';
+import { coalesce, form, integer, over } from '../sql/build.ts';
+import type { Dialect } from '../sql/dialect.ts';
+import type { Sql, Window } from '../sql/tree.ts';
+
+export function aggregateCall(name: string, args: readonly Sql[], { distinct }: Gather): Sql {
+  return form(`${name}(${distinct ? 'distinct ' : ''}${name === 'count' && args.length === 0 ? '*' : '$*'})`, ...args);
+}
+
+/** `ignore nulls` on an engine that lacks it: the frame's values are collected, and one is picked. */
+function skippingNulls(name: string, args: readonly Sql[], window: Window, share: (sql: Sql) => Sql): Sql {
+  const [value, count = integer(1), otherwise] = args;
+  const frames: Readonly<Record<string, Window['frame']>> = { lag: ['unbounded', -1], lead: [1, 'unbounded'] };
+  const collected = share(
+    over(form('array_agg($1) filter (where $1 is not null)', present(value)), {
+      ...window,
+      frame: frames[name] ?? window.frame,
+    }),
+  );
+  const fromEnd = name === 'lag' || name === 'last_value';
+  const picked = form(fromEnd ? '$1[cardinality($1) + 1 - $2]' : '$1[$2]', collected, count);
+  return otherwise ? coalesce(picked, otherwise) : picked;
+}
+
+export function windowCall(
+  name: string,
+  args: readonly Sql[],
+  expr: Gather,
+  window: Window,
+  dialect: Dialect,
+  share: (sql: Sql) => Sql,
+): Sql {
+  const { distinct, ignoreNulls } = expr;
+  if (dialect.can.fullWindows || !(distinct || ignoreNulls)) {
+    return over(ignoreNulls ? form(`${name}($* ignore nulls)`, ...args) : aggregateCall(name, args, expr), window);
+  }
+  if (ignoreNulls) return skippingNulls(name, args, window, share);
+  const collected = share(over(form('array_agg($1)', present(args[0])), window));
+  return form(`(select ${name}(distinct _item) from unnest($1) as _items (_item))`, collected);
+}

@@ -1,0 +1,99 @@
+import { present } from '../model/errors.ts';
+import { lowerCase } from '../rule/builtins/texts.ts';
+import type { Expr, Field, Gather } from '../rule/expr.ts';
+import { coalesce, FALSE, form, ordered, TRUE } from '../sql/build.ts';
+import type { Sql, Window } from '../sql/tree.ts';
+import { type Charge, deciding, type Fault, faultsOf, rejectedBy, settle, type Value } from './faults.ts';
+import { lower, type Scope } from './lower.ts';
+import { Bench } from './query/bench.ts';
+import { chargesFor, fieldValue, type Planner, type Rows } from './rows.ts';
+import { windowCall } from './windows.ts';
+
+/** A value in the form in which it is grouped and compared. */
+export function comparable(sql: Sql, { type, traits }: Pick<Expr, 'type' | 'traits'>): Sql {
+  return traits.ignoreCase && type.kind === 'text' ? form(lowerCase, sql) : sql;
+}
+
+export const nameOf = (expr: Expr, otherwise: string): string => (expr.kind === 'field' ? expr.field.name : otherwise);
+
+/** One step's work on the rows: it computes values, charges the faults of those it uses, and gives the rows after it. */
+export class Work {
+  readonly bench: Bench;
+  readonly values: Map<Field, Value>;
+  readonly charges: Charge[];
+  private readonly planner: Planner;
+  private readonly rows: Rows;
+
+  constructor(planner: Planner, rows: Rows) {
+    this.planner = planner;
+    this.rows = rows;
+    this.bench = new Bench(planner.graph);
+    this.values = new Map(rows.values);
+    this.charges = [...rows.charges];
+  }
+
+  scope(subject: string): Scope {
+    return {
+      setting: this.planner.setting,
+      subject,
+      field: (field) => fieldValue(this, field),
+      share: (sql) => this.bench.share(`${subject}_part`, sql),
+      gather: (expr) => this.window(expr, subject),
+    };
+  }
+
+  lower(expr: Expr, subject: string): Value {
+    return lower(expr, this.scope(subject));
+  }
+
+  charge(faults: readonly Fault[]): void {
+    this.charges.push(...chargesFor(this.planner, faults, this.rows.aside));
+  }
+
+  /** Computes a value that decides where the row goes, and counts its faults against the row. */
+  decide(expr: Expr, subject: string): Value {
+    const value = this.lower(expr, subject);
+    this.charge(deciding(value.faults));
+    return { sql: this.bench.name(subject, settle(value)), faults: value.faults, settled: true };
+  }
+
+  /** A condition as a column that is never NULL. */
+  flag(name: string, test: Sql): Sql {
+    return test === FALSE || test === TRUE ? test : this.bench.share(name, coalesce(test, FALSE));
+  }
+
+  /** True where the row will not load, as far as is known so far. */
+  rejected(): Sql {
+    return this.flag('rejected', rejectedBy(this.charges));
+  }
+
+  private window(expr: Gather, subject: string): ReturnType<NonNullable<Scope['gather']>> {
+    const { partition, order, frame } = present(expr.over);
+    const key = (each: Expr) => comparable(this.decide(each, nameOf(each, subject)).sql, each);
+    const [keys, sorted] = [
+      partition.map(key),
+      order.map((item) => ({ ...item, by: ordered(key(item.by), item.by.type) })),
+    ];
+    const inputs = expr.args.map((arg) => this.lower(arg, subject));
+    this.charge(faultsOf(inputs));
+    // Rejected rows get partitions of their own, so that no other row sees them.
+    const variable = [...keys, this.rejected()].filter(({ kind }) => kind !== 'literal');
+    const window: Window = { partition: variable, order: sorted, frame };
+    const share = (sql: Sql) => this.bench.share(`${subject}_part`, sql);
+    return {
+      args: inputs.map((input) => share(settle(input))),
+      apply: (name, ...args) => share(windowCall(name, args, expr, window, this.planner.setting.dialect, share)),
+    };
+  }
+
+  done(name: string, where: Sql = TRUE): Rows {
+    const { rows, values, charges } = this;
+    return {
+      ...rows,
+      layer: this.bench.finish(name, rows.layer, where),
+      values,
+      charges,
+      thinned: rows.thinned || where !== TRUE,
+    };
+  }
+}

@@ -1,0 +1,224 @@
+import type { DiagnosticCode, Report } from '../model/diagnostic.ts';
+import { type Position, type Text, within } from '../model/position.ts';
+import { isDated, scaleOf, type Type, typeName, types } from '../model/type.ts';
+import { parseType } from '../model/type-spelling.ts';
+import type { Builtin } from './builtins/builtin.ts';
+import { builtinNamed, functionHint } from './builtins/index.ts';
+import { checkCase } from './builtins/logic.ts';
+import { maxScale } from './builtins/rounding.ts';
+import { type CallSite, checkCall, unify } from './check-call.ts';
+import { conversionProblem, converted } from './coerce.ts';
+import { numberConstant, readConstant, spellingHint } from './constants.ts';
+import { constant, type Expr, invalid, type Spelling, type WindowSpec } from './expr.ts';
+import { maxRuleDepth, parseRule, RuleTooDeep } from './parse.ts';
+import { type CallNode, type NameNode, type Node, RuleSyntaxError, type Span } from './syntax.ts';
+
+export interface RuleContext {
+  readonly report: Report;
+  /** Gives a name its meaning, or reports it and gives `invalid`. */
+  readonly resolve: (name: NameNode, rule: Text) => Expr;
+  /** What the place of the rule allows beside plain values. */
+  readonly allows?: 'windows' | 'aggregates';
+  /** The zone of the target column that the rule fills. */
+  readonly zone?: string | undefined;
+}
+
+/** Converts a value as `cast` and a declared `type` do, or reports why it cannot be done. */
+export function checkConversion(value: Expr, to: Type, spelling: Spelling, at: Position, report: Report): Expr {
+  const problem = conversionProblem(value.type, to, spelling);
+  if (!problem) return value.type.kind === 'unknown' && value.kind !== 'sql' ? invalid : converted(value, to, spelling);
+  const [from, target] = [typeName(value.type), typeName(to)];
+  if (problem === 'zone') {
+    report(
+      'needs-timezone',
+      at,
+      `${from} becomes ${target} only in a time zone.`,
+      'Set `timezone` on the column, or use `to_instant`, `to_local` or `date(x, zone)`.',
+    );
+  } else {
+    const hint =
+      isDated(value.type) || isDated(to) ? 'Set `format` on the column, or use `date_key` or `parse_date`.' : undefined;
+    report('type-mismatch', at, `${from} does not convert to ${target}.`, hint);
+  }
+  return invalid;
+}
+
+class RuleChecker {
+  private readonly rule: Text;
+  private readonly context: RuleContext;
+  private gathering = false;
+
+  constructor(rule: Text, context: RuleContext) {
+    this.rule = rule;
+    this.context = context;
+  }
+
+  private refuse(code: DiagnosticCode, { start, end }: Span, message: string, hint?: string): Expr {
+    this.context.report(code, within(this.rule, start, end), message, hint);
+    return invalid;
+  }
+
+  private site(node: Span, nodes: readonly Node[], args: readonly Expr[]): CallSite {
+    return {
+      zone: this.context.zone,
+      refuse: (code, message, hint, arg) => this.refuse(code, (arg && nodes[args.indexOf(arg)]) ?? node, message, hint),
+    };
+  }
+
+  check(node: Node): Expr {
+    switch (node.kind) {
+      case 'name':
+        return this.context.resolve(node, this.rule);
+      case 'call':
+        return this.call(node);
+      case 'string':
+        return constant(node.value, types.text);
+      case 'boolean':
+        return constant(node.value, types.boolean);
+      case 'null':
+        return constant(null, types.null);
+      case 'number':
+        return numberConstant(node.value) ?? this.refuse('invalid-value', node, 'This number has too many digits.');
+      case 'typed': {
+        const type = parseType(node.type) as Type;
+        const value = readConstant(node.value, type);
+        return value
+          ? constant(value, type)
+          : this.refuse('invalid-value', node, `\`${node.value}\` is not a ${node.type}.`, spellingHint(type));
+      }
+      case 'cast': {
+        const [operand, type] = [this.check(node.operand), parseType(node.type)];
+        if ('problem' in type) return this.refuse('unknown-type', node.typeSpan, type.problem, type.hint);
+        const timezone = operand.traits.timezone ?? this.context.zone;
+        return checkConversion(
+          operand,
+          type,
+          { timezone },
+          within(this.rule, node.start, node.end),
+          this.context.report,
+        );
+      }
+      case 'case': {
+        const args = node.args.map((arg, index) =>
+          index % 2 === 0 && index < node.args.length - 1 ? this.test(arg) : this.check(arg),
+        );
+        const site = this.site(node, node.args, args);
+        return args.some(({ type }) => type.kind === 'unknown')
+          ? invalid
+          : checkCase({ unify: (values) => unify(site, values) }, args);
+      }
+    }
+  }
+
+  test(node: Node): Expr {
+    const test = this.check(node);
+    if (test.type.kind === 'boolean' || test.type.kind === 'unknown') return test;
+    if (test.type.kind === 'null') return converted(test, types.boolean);
+    return this.refuse(
+      'type-mismatch',
+      node,
+      `A condition is true or false, but this is ${typeName(test.type)}.`,
+      'Compare the value with something.',
+    );
+  }
+
+  private call(node: CallNode): Expr {
+    const builtin = builtinNamed(node.name);
+    if (builtin?.gathers) return this.gather(node, builtin);
+    // The words in the arguments of an unknown function, as in `datediff(day, a, b)`, need not be names.
+    if (!builtin)
+      return this.refuse(
+        'unknown-function',
+        node.nameSpan,
+        `There is no function \`${node.name}\`.`,
+        functionHint(node.name),
+      );
+    const args = node.args.map((arg) => this.check(arg));
+    if (node.over || node.star || node.distinct || node.ignoreNulls) {
+      return this.refuse('wrong-arguments', node, `\`${node.name}\` is not an aggregate or a window function.`);
+    }
+    return checkCall(builtin, args, this.site(node, node.args, args));
+  }
+
+  private placeProblem({ name, over }: CallNode, builtin: Builtin): readonly [string, string] | undefined {
+    const { allows } = this.context;
+    if (this.gathering)
+      return [`\`${name}\` stands inside another aggregate or window.`, 'Derive the inner value first.'];
+    if (over)
+      return allows === 'windows'
+        ? undefined
+        : ['A window is allowed only in a `derive` step.', 'Derive the value, and use its name here.'];
+    if (builtin.gathers === 'window') return [`\`${name}\` needs a window.`, 'Add `over (partition by … order by …)`.'];
+    if (allows === 'aggregates') return undefined;
+    return [
+      `\`${name}\` sums up many rows, but this rule is about one.`,
+      'Make it a measure of an `aggregate` step, or add `over (…)` in a `derive`.',
+    ];
+  }
+
+  private gather(node: CallNode, builtin: Builtin): Expr {
+    const { name, over, star = false, distinct = false, ignoreNulls = false } = node;
+    const misplaced = this.placeProblem(node, builtin);
+    if (misplaced) return this.refuse('misplaced', node, ...misplaced);
+    const windowOnly = builtin.gathers === 'window';
+    const problem =
+      (star && name !== 'count' && 'Only `count` takes `*`.') ||
+      (name === 'count' && !star && node.args.length === 0 && 'Write `count(*)`.') ||
+      (distinct && windowOnly && `\`${name}\` does not take \`distinct\`.`) ||
+      (ignoreNulls && (!windowOnly || node.args.length === 0) && `\`${name}\` does not take \`ignore nulls\`.`) ||
+      (over?.order.length === 0 &&
+        (windowOnly || over.frame) &&
+        'Without `order by`, the result would differ from run to run.');
+    if (problem) return this.refuse('wrong-arguments', node, problem);
+    this.gathering = true;
+    const args = node.args.map((arg) => this.check(arg));
+    const window: WindowSpec | undefined = over && {
+      partition: over.partition.map((key) => this.check(key)),
+      order: over.order.map((key) => ({ ...key, by: this.check(key.by) })),
+      frame: over.frame,
+    };
+    this.gathering = false;
+    const typed = args.map((arg) =>
+      arg.type.kind === 'null' && args.length === 1 ? converted(arg, types.integer) : arg,
+    );
+    const call = checkCall(builtin, typed, this.site(node, node.args, typed));
+    return call.kind === 'call' ? { ...call, kind: 'gather', distinct, ignoreNulls, over: window } : call;
+  }
+}
+
+function parsed(rule: Text, report: Report): Node | undefined {
+  try {
+    return parseRule(rule.value);
+  } catch (error) {
+    if (error instanceof RuleSyntaxError)
+      report('syntax', within(rule, error.span.start, error.span.end), error.message, error.hint);
+    else if (error instanceof RuleTooDeep)
+      report(
+        'too-large',
+        rule,
+        `The rule is more than ${maxRuleDepth} operations deep.`,
+        'Split it into derived columns.',
+      );
+    else throw error;
+    return undefined;
+  }
+}
+
+export function checkRule(rule: Text, context: RuleContext): Expr {
+  const node = parsed(rule, context.report);
+  const expr = node ? new RuleChecker(rule, context).check(node) : invalid;
+  if (expr.kind === 'field' || scaleOf(expr.type) <= maxScale) return expr;
+  context.report(
+    'needs-rounding',
+    rule,
+    `The result has ${scaleOf(expr.type)} decimal places, and at most ${maxScale} are kept.`,
+    'Say how many you want, with `round(…, places)`.',
+  );
+  return invalid;
+}
+
+/** Checks a rule that must be true or false. */
+export function checkCondition(rule: Text, context: RuleContext): Expr {
+  const node = parsed(rule, context.report);
+  return node ? new RuleChecker(rule, context).test(node) : invalid;
+}

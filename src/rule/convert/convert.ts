@@ -1,0 +1,140 @@
+import {
+  type DecimalType,
+  decimal,
+  fits,
+  type IntegerType,
+  isDated,
+  isExact,
+  isInteger,
+  isNumber,
+  scaleOf,
+  type Type,
+  typeName,
+  types,
+  wholeDigits,
+} from '../../model/type.ts';
+import { and, cast, choose, coalesce, FALSE, form, integer, literal, op, TRUE, text, when } from '../../sql/build.ts';
+import type { Sql } from '../../sql/tree.ts';
+import { truthWords } from '../constants.ts';
+import type { Spelling } from '../expr.ts';
+import { readDate, readFormatted, readInstant, readTime, readTimestamp, toInstant, wholeDay } from './read-moment.ts';
+import { integerRange, readDecimal, readDouble, readInteger, respelt } from './read-number.ts';
+import { formatted, toLocal, toText } from './to-text.ts';
+
+/** Gives an expression a name, so that it is computed once however often it is used. */
+export type Share = (sql: Sql) => Sql;
+
+export interface Conversion {
+  /** NULL where the value does not convert exactly. It never raises an error. */
+  readonly sql: Sql;
+  readonly canFail: boolean;
+}
+
+const sure = (sql: Sql): Conversion => ({ sql, canFail: false });
+const unsure = (sql: Sql): Conversion => ({ sql, canFail: true });
+
+const blanks = ' \t\u00a0';
+
+/** Text without the spaces around it. The test comes first because trimming copies every value. */
+export function trimmed(value: Sql, emptyIsNull: boolean): Sql {
+  const slow = form(emptyIsNull ? "nullif(trim($1, $2), '')" : 'trim($1, $2)', value, text(blanks));
+  const tight =
+    "$1 >= '!' and $1 < '~' and not suffix($1, ' ') and not suffix($1, chr(9)) and not suffix($1, chr(160))";
+  return form({ duckdb: `case when ${tight} then $1 else $2 end`, postgres: '$2' }, value, slow);
+}
+
+/** Whether a number lies within the range of a narrower type. */
+export function inRange(value: Sql, to: IntegerType | DecimalType): Sql {
+  if (isInteger(to)) return form('$1 between $2 and $3', value, ...integerRange(to));
+  const limit = 10n ** BigInt(wholeDigits(to));
+  return and(op('>', value, integer(-limit)), op('<', value, integer(limit)));
+}
+
+function narrowed(value: Sql, from: Type, to: IntegerType | DecimalType): Sql {
+  const sameDigits = scaleOf(from) > scaleOf(to) ? form('$1 = trunc($1, $2)', value, integer(scaleOf(to))) : TRUE;
+  const roomy = fits(isInteger(from) ? from : decimal(wholeDigits(from), 0), to);
+  if (roomy) return when(sameDigits, cast(value, to));
+  const sized = form(
+    { duckdb: 'try_cast($1 as $2)', postgres: 'case when $3 then cast($1 as $2) end' },
+    value,
+    { kind: 'type', type: to },
+    inRange(value, to),
+  );
+  return when(sameDigits, sized);
+}
+
+function readBoolean(value: Sql): Sql {
+  const among = (words: readonly string[]) =>
+    form('$1 in $2', form('lower($1)', value), form('($*)', ...words.map(text)));
+  return choose([
+    [among(truthWords.true), TRUE],
+    [among(truthWords.false), FALSE],
+  ]);
+}
+
+function readMoment(value: Sql, to: Type, spelling: Spelling, share: Share): Sql {
+  const { format, timezone, alsoIso } = spelling;
+  if (format) {
+    const local = readFormatted(value, format, share);
+    const result = to.kind === 'time' ? local : convert(local, types.timestamp, to, { timezone }, share).sql;
+    return alsoIso ? coalesce(result, readMoment(value, to, { timezone }, share)) : result;
+  }
+  if (to.kind === 'date') return readDate(value);
+  if (to.kind === 'time') return readTime(value);
+  if (to.kind === 'timestamp') return readTimestamp(value);
+  return timezone ? coalesce(readInstant(value), toInstant(readTimestamp(value), timezone, share)) : readInstant(value);
+}
+
+/** Reads text that has been trimmed. */
+export function fromText(clean: Sql, to: Type, spelling: Spelling, share: Share): Conversion {
+  if (to.kind === 'text' && to.length === undefined) return sure(clean);
+  const value = share(clean);
+  if (to.kind === 'text') return unsure(when(op('<=', form('length($1)', value), integer(to.length ?? 0)), value));
+  if (to.kind === 'boolean') return unsure(readBoolean(value));
+  if (!isNumber(to)) return unsure(readMoment(value, to, spelling, share));
+  const digits = share(respelt(value, spelling));
+  if (isInteger(to))
+    return unsure(readInteger(digits, to, Boolean(spelling.printed || spelling.decimal || spelling.thousands)));
+  return unsure(to.kind === 'decimal' ? readDecimal(digits, to) : readDouble(digits, share));
+}
+
+function betweenMoments(value: Sql, from: Type, to: Type, zone: string, share: Share): Conversion {
+  const local =
+    from.kind === 'timestamptz' ? toLocal(value, zone) : from.kind === 'date' ? cast(value, types.timestamp) : value;
+  if (to.kind === 'timestamptz') return { sql: toInstant(local, zone, share), canFail: zone !== 'UTC' };
+  return to.kind === 'date' ? unsure(wholeDay(share(local))) : sure(local);
+}
+
+/** Converts a value exactly. Pairs of types with no rule of their own go through the value's text. */
+export function convert(value: Sql, from: Type, to: Type, spelling: Spelling, share: Share): Conversion {
+  const { format, timezone } = spelling;
+  if (from.kind === 'null') return sure(literal(null, to));
+  if (fits(from, to)) return sure(from.kind === 'text' || typeName(from) === typeName(to) ? value : cast(value, to));
+  if (from.kind === 'text')
+    return fromText(to.kind === 'text' ? value : trimmed(share(value), false), to, spelling, share);
+  if (isExact(from) && isExact(to)) return unsure(narrowed(share(value), from, to));
+  if (from.kind === 'boolean' && isNumber(to))
+    return convert(cast(value, types.integer), { kind: 'integer', bound: 1 }, to, {}, share);
+  const instants = from.kind === 'timestamptz' || to.kind === 'timestamptz';
+  if (isDated(from) && isDated(to) && (timezone || !instants))
+    return betweenMoments(value, from, to, timezone ?? 'UTC', share);
+  if (format && (isDated(from) || from.kind === 'time') && !isDated(to) && to.kind !== 'time') {
+    const local = from.kind === 'timestamptz' ? toLocal(value, timezone ?? 'UTC') : value;
+    return fromText(formatted(local, from, format), to, {}, share);
+  }
+  const written = toText(from.kind === 'double' ? share(value) : value, from);
+  if (isNumber(from) && (isInteger(to) || to.kind === 'boolean')) {
+    const whole = decimal(19, 0);
+    const digits = convert(value, from, whole, {}, share).sql;
+    return unsure(
+      convert(
+        to.kind === 'boolean' ? cast(digits, types.text) : digits,
+        to.kind === 'boolean' ? types.text : whole,
+        to,
+        {},
+        share,
+      ).sql,
+    );
+  }
+  return fromText(written, to, { format, timezone, alsoIso: !isNumber(from), printed: true }, share);
+}

@@ -1,0 +1,93 @@
+import { type DecimalType, type IntegerType, integerBits, types } from '../../model/type.ts';
+import { and, cast, choose, form, integer, matches, op, or, text, typeOf, when } from '../../sql/build.ts';
+import type { Sql } from '../../sql/tree.ts';
+import { escapePattern } from '../date-format.ts';
+import type { Spelling } from '../expr.ts';
+
+// The lengths keep every match within what Postgres can cast to numeric without an error.
+const anyNumber = '[+-]?(?:[0-9]{1,200}(?:\\.[0-9]{0,200})?|\\.[0-9]{1,200})(?:[eE][+-]?[0-9]{1,3})?';
+
+/** The digits of a number's text, without its exponent and the zeros around them. */
+const digitsOf = (value: Sql) => form("trim(regexp_replace($1, '[eE].*|[^0-9]', '', 'g'), '0')", value);
+
+/** Rewrites a number from a source's own spelling to the standard one. NULL if its groups of thousands are wrong. */
+export function respelt(value: Sql, { decimal = '.', thousands }: Spelling): Sql {
+  if (decimal === '.' && !thousands) return value;
+  const marks = thousands === ' ' ? [' ', '\u00a0', '\u202f'] : thousands ? [thousands] : [];
+  const mark = `(?:${marks.map(escapePattern).join('|')})`;
+  const grouped = thousands ? `[1-9][0-9]{0,2}(?:${mark}[0-9]{2,3})*${mark}[0-9]{3}|` : '';
+  const pattern = `[+-]?(?:${grouped}[0-9]*)(?:${escapePattern(decimal)}[0-9]*)?(?:[eE][+-]?[0-9]+)?`;
+  const ungrouped = marks.reduce((rest, each) => form("replace($1, $2, '')", rest, text(each)), value);
+  return when(
+    matches(value, pattern),
+    decimal === '.' ? ungrouped : form("replace($1, $2, '.')", ungrouped, text(decimal)),
+  );
+}
+
+export function integerRange({ kind }: IntegerType): readonly [Sql, Sql] {
+  const limit = 2n ** BigInt(integerBits[kind]);
+  return [integer(-limit), integer(limit - 1n)];
+}
+
+export function readInteger(value: Sql, type: IntegerType, pointIsKnown: boolean): Sql {
+  // `1.000` is a thousand in half the world, so three zeros are read only when the source says what its point is.
+  const zeros = pointIsKnown ? '0{1,200}' : '(?:00?|0{4,200})';
+  const inRange = form(
+    {
+      duckdb: 'try_cast($1 as $2)',
+      postgres: 'case when cast($1 as numeric) between $3 and $4 then cast(cast($1 as numeric) as $2) end',
+    },
+    value,
+    typeOf(type),
+    ...integerRange(type),
+  );
+  return when(matches(value, `[+-]?[0-9]{1,200}(?:\\.${zeros})?`), inRange);
+}
+
+export function readDecimal(value: Sql, type: DecimalType): Sql {
+  const { precision, scale } = type;
+  const whole = precision - scale;
+  const plain = `-?${whole > 0 ? `[0-9]{1,${whole}}` : '0'}${scale > 0 ? `(?:\\.[0-9]{1,${scale}})?` : ''}`;
+  // DuckDB rounds in silence and misjudges the size of some exponents, so its result counts only with the same digits.
+  const guess = form(
+    `coalesce(try_cast($1 as $2), try_cast(cast(try_cast($1 as double) as varchar) as $2), try_cast(try_cast($1 as decimal(38,${scale})) as $2))`,
+    value,
+    typeOf(type),
+  );
+  const exact = form(
+    {
+      duckdb: 'case when $3 = $4 then $5 end',
+      postgres: `case when abs(cast($1 as numeric)) < 1e${whole} and min_scale(cast($1 as numeric)) <= ${scale} then cast($1 as $2) end`,
+    },
+    value,
+    typeOf(type),
+    digitsOf(value),
+    digitsOf(cast(guess, types.text)),
+    guess,
+  );
+  return choose([
+    [matches(value, plain), form({ duckdb: 'try_cast($1 as $2)', postgres: 'cast($1 as $2)' }, value, typeOf(type))],
+    [matches(value, anyNumber), exact],
+  ]);
+}
+
+/** A fraction is read as the nearest double, as a double's own text is. A whole number must keep every digit. */
+export function readDouble(value: Sql, share: (sql: Sql) => Sql): Sql {
+  const nearest = share(
+    when(
+      matches(value, anyNumber),
+      form(
+        {
+          duckdb:
+            "case when isfinite(try_cast($1 as double)) and (try_cast($1 as double) <> 0 or $2 = '') then try_cast($1 as double) end",
+          postgres:
+            'case when cast($1 as numeric) = 0 or abs(cast($1 as numeric)) between 2.5e-324 and 1.7976931348623158e308 then cast($1 as double precision) end',
+        },
+        value,
+        digitsOf(value),
+      ),
+    ),
+  );
+  const longWhole = and(op('>', form('length($1)', value), integer(15)), matches(value, '[+-]?[0-9]+(?:\\.0*)?'));
+  return when(or(form('not $1', longWhole), op('=', digitsOf(value), digitsOf(cast(nearest, types.text)))), nearest);
+}

@@ -1,0 +1,101 @@
+import type { Type } from '../model/type.ts';
+
+const months = 'january february march april may june july august september october november december'.split(' ');
+const days = 'monday tuesday wednesday thursday friday saturday sunday'.split(' ');
+const short = (names: readonly string[]) => names.map((name) => name.slice(0, 3)).join('|');
+
+interface TokenSpelling {
+  /** What it reads, in lower case. `0?` is a leading zero that is optional beside a separator. */
+  readonly pattern: string;
+  readonly strftime: string;
+  readonly postgres: string;
+  readonly part: 'year' | 'month' | 'day' | 'weekday' | 'hour' | 'minute' | 'second' | 'fraction' | 'half';
+}
+
+/** Longer tokens come first where one starts with another. */
+const tokens: Readonly<Record<string, TokenSpelling>> = {
+  YYYY: { pattern: '[0-9]{4}', strftime: '%Y', postgres: 'YYYY', part: 'year' },
+  Month: { pattern: months.join('|'), strftime: '%B', postgres: 'FMMonth', part: 'month' },
+  Mon: { pattern: short(months), strftime: '%b', postgres: 'Mon', part: 'month' },
+  MM: { pattern: '0?[1-9]|1[0-2]', strftime: '%m', postgres: 'MM', part: 'month' },
+  DD: { pattern: '0?[1-9]|[12][0-9]|3[01]', strftime: '%d', postgres: 'DD', part: 'day' },
+  Day: { pattern: days.join('|'), strftime: '%A', postgres: 'FMDay', part: 'weekday' },
+  Dy: { pattern: short(days), strftime: '%a', postgres: 'Dy', part: 'weekday' },
+  HH24: { pattern: '0?[0-9]|1[0-9]|2[0-3]', strftime: '%H', postgres: 'HH24', part: 'hour' },
+  HH12: { pattern: '0?[1-9]|1[0-2]', strftime: '%I', postgres: 'HH12', part: 'hour' },
+  MI: { pattern: '0?[0-9]|[1-5][0-9]', strftime: '%M', postgres: 'MI', part: 'minute' },
+  SS: { pattern: '0?[0-9]|[1-5][0-9]', strftime: '%S', postgres: 'SS', part: 'second' },
+  FF: { pattern: '[0-9]{1,6}', strftime: '%f', postgres: 'US', part: 'fraction' },
+  AM: { pattern: 'am|pm', strftime: '%p', postgres: 'AM', part: 'half' },
+  PM: { pattern: 'am|pm', strftime: '%p', postgres: 'AM', part: 'half' },
+};
+
+export type FormatPiece = string | TokenSpelling;
+
+export interface DateFormat {
+  readonly written: string;
+  readonly pieces: readonly FormatPiece[];
+}
+
+export const formatHint = `The tokens are ${Object.keys(tokens).join(' ')}. Other letters go in double quotes.`;
+
+/** The format, or what is wrong with it. */
+export function parseDateFormat(written: string): DateFormat | string {
+  const pieces: FormatPiece[] = [];
+  for (let rest = written; rest; ) {
+    const token = Object.entries(tokens).find(([name]) => rest.toUpperCase().startsWith(name.toUpperCase()));
+    const fixed = token ? undefined : /^(?:"([^"]*)"|[^a-z"%]|T)/i.exec(rest);
+    if (token) pieces.push(token[1]);
+    else if (fixed) pieces.push(fixed[1] ?? fixed[0]);
+    else return `\`${/^(?:[a-z]+|..?)/i.exec(rest)?.[0]}\` is not part of a date format.`;
+    rest = rest.slice(token?.[0].length ?? fixed?.[0].length);
+  }
+  return { written, pieces };
+}
+
+export function hasPart({ pieces }: DateFormat, ...parts: readonly TokenSpelling['part'][]): boolean {
+  return pieces.some((piece) => typeof piece !== 'string' && parts.includes(piece.part));
+}
+
+/** Why text in this format cannot be read as the type without a guess, if it cannot. */
+export function readingProblem(format: DateFormat, type: Type): string | undefined {
+  const used = format.pieces.filter((piece) => typeof piece !== 'string');
+  if (new Set(used.map(({ part }) => part)).size < used.length)
+    return 'The format has one part twice. Minutes are `MI`, months `MM`.';
+  if (used.includes(tokens.HH12 as TokenSpelling) !== hasPart(format, 'half')) return '`HH12` and `AM` go together.';
+  if (type.kind === 'time') {
+    return hasPart(format, 'hour') && !hasPart(format, 'year', 'month', 'day', 'weekday')
+      ? undefined
+      : 'The format of a time has an hour and no date.';
+  }
+  if (!hasPart(format, 'year')) return 'The format of a date needs `YYYY`.';
+  return hasPart(format, 'day') && !hasPart(format, 'month') ? 'The format has a day but no month.' : undefined;
+}
+
+export function escapePattern(text: string): string {
+  return text.replace(/[\\^$.|?*+()[\]{}]/g, '\\$&');
+}
+
+/** A pattern for the lower-case form of the texts that the format reads. */
+export function formatPattern({ pieces }: DateFormat): string {
+  const numeric = (piece: FormatPiece | undefined) =>
+    typeof piece === 'string'
+      ? /^\d|\d$/.test(piece)
+      : piece?.pattern.includes('[0-9]') || piece?.pattern.includes('[1-9]');
+  return pieces
+    .map((piece, index) => {
+      if (typeof piece === 'string') return escapePattern(piece.toLowerCase());
+      const packed = numeric(pieces[index - 1]) || numeric(pieces[index + 1]);
+      return `(?:${packed ? piece.pattern.replace('0?', '0') : piece.pattern})`;
+    })
+    .join('');
+}
+
+export function strftimeFormat({ pieces }: DateFormat): string {
+  return pieces.map((piece) => (typeof piece === 'string' ? piece.replaceAll('%', '%%') : piece.strftime)).join('');
+}
+
+export function postgresFormat({ pieces }: DateFormat): string {
+  const fixed = (text: string) => (/^[-./,:; ]*$/.test(text) ? text : `"${text.replaceAll('\\', '\\\\')}"`);
+  return pieces.map((piece) => (typeof piece === 'string' ? fixed(piece) : piece.postgres)).join('');
+}

@@ -1,0 +1,111 @@
+import { type Type, types } from '../model/type.ts';
+import type { FrameBound } from '../sql/tree.ts';
+import type { Builtin } from './builtins/builtin.ts';
+import type { DateFormat } from './date-format.ts';
+
+/** What is known of a value beyond its type. It follows the value through the rules that keep its meaning. */
+export interface Traits {
+  readonly timezone?: string | undefined;
+  readonly ignoreCase?: boolean | undefined;
+}
+
+/** A column of the row that a rule sees. Its identity, not its name, tells it from others. */
+export interface Field {
+  readonly name: string;
+  readonly label?: string | undefined;
+  readonly description?: string | undefined;
+  readonly type: Type;
+  readonly traits: Traits;
+  /** It answers to its exact name only, so that `_row` does not take `row`. */
+  readonly exact?: boolean;
+}
+
+/** How text spells a value. */
+export interface Spelling {
+  readonly format?: DateFormat | undefined;
+  readonly decimal?: string | undefined;
+  readonly thousands?: string | undefined;
+  /** The zone in which wall-clock readings and instants meet. */
+  readonly timezone?: string | undefined;
+  /** ISO dates and times are read too, beside `format`. */
+  readonly alsoIso?: boolean | undefined;
+  /** The engine wrote the text from a typed value, so `1.000` cannot mean a thousand. */
+  readonly printed?: boolean;
+}
+
+export interface WindowSpec {
+  readonly partition: readonly Expr[];
+  readonly order: readonly {
+    readonly by: Expr;
+    readonly descending: boolean;
+    readonly nulls: 'first' | 'last' | undefined;
+  }[];
+  readonly frame: readonly [FrameBound, FrameBound] | undefined;
+}
+
+/** Text that a user wrote in an engine's own SQL, with references between its pieces. */
+export type RawText<Reference> = Readonly<
+  Record<string, { readonly texts: readonly string[]; readonly references: readonly Reference[] }>
+>;
+
+export type Expr = { readonly type: Type; readonly traits: Traits } & (
+  | { readonly kind: 'field'; readonly field: Field }
+  /** `value` is spelt as `--format csv` spells it. */
+  | { readonly kind: 'constant'; readonly value: string | null }
+  | { readonly kind: 'param'; readonly name: string }
+  | { readonly kind: 'now' }
+  | { readonly kind: 'call'; readonly builtin: Builtin; readonly args: readonly Expr[] }
+  /** `args` alternate between a test and its result; an odd last one is the `else`. */
+  | { readonly kind: 'case'; readonly args: readonly Expr[] }
+  | { readonly kind: 'coalesce' | 'try'; readonly args: readonly Expr[] }
+  | { readonly kind: 'convert'; readonly args: readonly [Expr]; readonly spelling: Spelling }
+  /** An aggregate, or with `over` a window function. */
+  | {
+      readonly kind: 'gather';
+      readonly builtin: Builtin;
+      readonly args: readonly Expr[];
+      readonly distinct: boolean;
+      readonly ignoreNulls: boolean;
+      readonly over: WindowSpec | undefined;
+    }
+  | { readonly kind: 'sql'; readonly sql: RawText<Expr> }
+  /** A mistake that has been reported. Nothing more is said about what contains it. */
+  | { readonly kind: 'invalid' }
+);
+
+export type Gather = Extract<Expr, { kind: 'gather' }>;
+
+export const noTraits: Traits = {};
+
+export const invalid: Expr = { kind: 'invalid', type: types.unknown, traits: noTraits };
+
+export function constant(value: string | null, type: Type): Expr {
+  return { kind: 'constant', value, type, traits: noTraits };
+}
+
+export function read(field: Field): Expr {
+  return { kind: 'field', field, type: field.type, traits: field.traits };
+}
+
+/** The value of a constant that is not NULL. */
+export function constantOf(expr: Expr | undefined): string | undefined {
+  return expr?.kind === 'constant' ? (expr.value ?? undefined) : undefined;
+}
+
+export function operandsOf(expr: Expr): readonly Expr[] {
+  if (expr.kind === 'sql') return Object.values(expr.sql).flatMap(({ references }) => references);
+  if (expr.kind === 'gather' && expr.over)
+    return [...expr.args, ...expr.over.partition, ...expr.over.order.map(({ by }) => by)];
+  return 'args' in expr ? expr.args : [];
+}
+
+/** The expression and everything in it, outermost first. */
+export function partsOf(expr: Expr, found: Expr[] = []): Expr[] {
+  found.push(expr);
+  for (const operand of operandsOf(expr)) partsOf(operand, found);
+  return found;
+}
+
+export function fieldsOf(expr: Expr): Field[] {
+  return [...new Set(partsOf(expr).flatMap((part) => (part.kind === 'field' ? [part.field] : [])))];
+}

@@ -1,0 +1,134 @@
+import type { CheckedTarget } from '../check/checked.ts';
+import type { FaultSample, TargetResult } from '../commands/results.ts';
+import { NeedsLanding, type Rows, type Session } from '../engine/warehouse.ts';
+import { MapwrightError, present } from '../model/errors.ts';
+import { beside, errorsSuffix } from '../model/placement.ts';
+import type { LoadMode, LoadPlan } from '../plan/load.ts';
+import type { Setting } from '../plan/setting.ts';
+import { COUNT, column, over, select } from '../sql/build.ts';
+import type { Printer } from '../sql/print.ts';
+import type { Query, Statement } from '../sql/tree.ts';
+import type { Relations } from './relations.ts';
+
+/** What the loads of one run share. */
+export interface Loader {
+  readonly setting: Omit<Setting, 'relationOf'>;
+  readonly printer: Printer;
+  readonly relations: Relations;
+}
+
+export const transaction = (action: 'begin' | 'commit' | 'rollback'): Statement => ({ kind: 'transaction', action });
+
+export function records({ columns, rows }: Rows): Record<string, string | null>[] {
+  return rows.map((row) => Object.fromEntries(columns.map(({ name }, index) => [name, row[index] ?? null])));
+}
+
+export function emptyResult(
+  { printer, setting }: Loader,
+  { name }: CheckedTarget,
+  status: TargetResult['status'],
+  why?: MapwrightError,
+): TargetResult {
+  return {
+    name,
+    status,
+    read: 0,
+    accepted: 0,
+    filtered: 0,
+    quarantined: 0,
+    inserted: 0,
+    updated: 0,
+    deleted: 0,
+    fault_count: 0,
+    faults: [],
+    errors_table: printer.table(beside(setting.place(name), errorsSuffix)),
+    message: why?.message ?? null,
+    hint: why?.hint ?? null,
+    seconds: 0,
+  };
+}
+
+/** The first faults, those that block before the others, and how many there are. */
+export async function sampleFaults(
+  { printer }: Loader,
+  session: Session,
+  query: Query,
+  limit: number,
+): Promise<Pick<TargetResult, 'faults' | 'fault_count'>> {
+  const orderBy = ['action', 'source_row', 'column_name', 'fault'].map((name) => ({ by: column(name) }));
+  const sample = select([{ sql: over(COUNT, { partition: [] }), as: 'total' }], {
+    star: true,
+    from: { kind: 'query', query, as: 'faults' },
+    orderBy,
+    limit,
+  });
+  const found = records(await session.query(printer.statement(sample)));
+  return {
+    fault_count: Number(found[0]?.total ?? 0),
+    faults: found.map(({ total: _, ...fault }) => fault as unknown as FaultSample),
+  };
+}
+
+export interface Attempt {
+  readonly plan: LoadPlan;
+  readonly faulty: boolean;
+  /** Without its faults. */
+  readonly result: TargetResult;
+}
+
+export type Planning = (setting: Setting, mode: LoadMode) => LoadPlan;
+
+export async function rollBack(session: Session, { printer }: Loader): Promise<void> {
+  // It fails where there is nothing to roll back, or no connection; the engine has then done it.
+  await session.execute(printer.statement(transaction('rollback'))).catch(() => undefined);
+}
+
+async function stage(
+  loader: Loader,
+  session: Session,
+  target: CheckedTarget,
+  plan: LoadPlan,
+): Promise<Attempt | undefined> {
+  const script = loader.printer.script([transaction('begin'), ...plan.prepare, ...plan.stage, plan.summary]);
+  const summary = present(records(await session.query(script))[0]);
+  if (summary.disproved === 'true') return undefined;
+  const count = (name: string) => Number(summary[name] ?? 0);
+  const gate = summary.gate === null ? undefined : present(plan.gates[count('gate')]);
+  const [read, accepted, quarantined] = [count('read'), count('accepted'), count('quarantined')];
+  const result: TargetResult = {
+    ...emptyResult(loader, target, gate ? 'blocked' : 'loaded', gate && new MapwrightError(gate.message, gate.hint)),
+    read,
+    accepted,
+    filtered: read - accepted - quarantined,
+    quarantined,
+    ...(!gate && { inserted: count('inserted'), updated: count('updated'), deleted: count('deleted') }),
+  };
+  return { plan, faulty: summary.faulty === 'true', result };
+}
+
+/**
+ * Stages a target in a transaction that it leaves open. It first trusts that files are regular and keys unique, which
+ * is the usual case and the quick one, and starts again with guards if the data proves otherwise.
+ */
+export async function attempt(
+  loader: Loader,
+  session: Session,
+  target: CheckedTarget,
+  planning: Planning,
+): Promise<Attempt> {
+  let mode: LoadMode = 'trusting';
+  for (let landed = false; ; ) {
+    try {
+      const relations = await loader.relations.open(target, session, loader.setting);
+      const plan = planning({ ...loader.setting, relationOf: (dataset) => present(relations.get(dataset)) }, mode);
+      const staged = await stage(loader, session, target, plan);
+      if (staged) return staged;
+      mode = 'guarded';
+    } catch (error) {
+      if (!(error instanceof NeedsLanding) || landed) throw error;
+      loader.relations.landFilesOf(target);
+      landed = true;
+    }
+    await rollBack(session, loader);
+  }
+}

@@ -1,0 +1,52 @@
+import type { CheckedTarget } from '../check/checked.ts';
+import type { TargetResult } from '../commands/results.ts';
+import type { Rows, Session } from '../engine/warehouse.ts';
+import { planTrial } from '../plan/load.ts';
+import { select } from '../sql/build.ts';
+import { attempt, type Loader, rollBack, sampleFaults, transaction } from './attempt.ts';
+
+export interface Trial {
+  readonly result: TargetResult;
+  readonly rows: Rows['rows'];
+}
+
+/** Stages a target in temporary tables, and gives its first rows and faults. */
+export async function previewTarget(
+  loader: Loader,
+  session: Session,
+  target: CheckedTarget,
+  limit: number,
+): Promise<Trial> {
+  const { plan, faulty, result } = await attempt(loader, session, target, (setting, mode) =>
+    planTrial(target, setting, mode),
+  );
+  const faults = faulty ? plan.faults() : undefined;
+  const sample = faults && (await sampleFaults(loader, session, faults.query, Math.max(limit, 1)));
+  const { rows } = await session.query(
+    loader.printer.statement(
+      select([], { star: true, from: { kind: 'query', query: plan.rows, as: 'previewed' }, limit }),
+    ),
+  );
+  await rollBack(session, loader);
+  return { result: { ...result, ...sample }, rows };
+}
+
+/** Computes a target that has never been loaded into a temporary table, for the preview of one below it. */
+export async function standIn(
+  loader: Loader,
+  session: Session,
+  target: CheckedTarget,
+  place: number,
+): Promise<TargetResult> {
+  const { plan, result } = await attempt(loader, session, target, (setting, mode) => planTrial(target, setting, mode));
+  const table = { name: `mapwright_preview_${place}` };
+  await session.execute(
+    loader.printer.script([
+      { kind: 'create table as', table, query: plan.rows },
+      ...plan.discard,
+      transaction('commit'),
+    ]),
+  );
+  loader.relations.wrote(target, table);
+  return result;
+}

@@ -1,0 +1,112 @@
+import type { CheckedDataset, CheckedSource, CheckedTarget } from '../check/checked.ts';
+import { indexOf } from '../check/name-index.ts';
+import type { FileRequest, Session, Warehouse } from '../engine/warehouse.ts';
+import { MapwrightError, present } from '../model/errors.ts';
+import type { Catalog, Relation, StoredColumn, TableName } from '../model/stored.ts';
+import { inputsOf, isFile, isStored, readsRowNumbers } from '../plan/inputs.ts';
+import { probeQuery } from '../plan/model-query.ts';
+import type { Setting } from '../plan/setting.ts';
+import type { Printer } from '../sql/print.ts';
+
+/** Matches a dataset's columns to those that are stored, by name or label. */
+export function relationOver(dataset: CheckedDataset, table: TableName, stored: readonly StoredColumn[]): Relation {
+  const index = indexOf(stored);
+  const candidates = (name: string, label?: string) =>
+    index.find(name).length > 0 || !label ? index.find(name) : index.find(label);
+  const columns = new Map<string, StoredColumn>();
+  for (const { name, label } of dataset.columns) {
+    const [found, another] = candidates(name, label);
+    if (found && !another) columns.set(name, found);
+  }
+  const listed = (list: readonly StoredColumn[]) => list.map(({ name }) => name).join(', ');
+  return {
+    table,
+    columns,
+    whereMissing: (name) =>
+      index.find(name).length > 1 ? `It could be any of ${listed(index.find(name))}.` : `It has ${listed(stored)}.`,
+  };
+}
+
+/** Finds where the datasets that a run reads are, and in what types. */
+export class Relations {
+  private readonly root: string;
+  private readonly warehouse: Warehouse;
+  private readonly catalog: Catalog;
+  private readonly printer: Printer;
+  private readonly written = new Map<CheckedDataset, TableName>();
+  private readonly files = new Map<string, Promise<Relation>>();
+  private readonly irregular = new Set<CheckedSource>();
+
+  constructor(root: string, warehouse: Warehouse, catalog: Catalog, printer: Printer) {
+    this.root = root;
+    this.warehouse = warehouse;
+    this.catalog = catalog;
+    this.printer = printer;
+  }
+
+  /** Notes that a target now stands in a table, with the columns that the model gives it. */
+  wrote(target: CheckedTarget, table: TableName): void {
+    this.written.set(target, table);
+  }
+
+  /** From now on, the files that a target reads are landed, not streamed. */
+  landFilesOf(target: CheckedTarget): void {
+    for (const source of [...inputsOf(target)].filter(isFile)) this.irregular.add(source);
+  }
+
+  private file(source: CheckedSource, numbered: boolean): Promise<Relation> {
+    const mode = this.irregular.has(source) ? 'land' : 'stream';
+    const key = `${mode} ${numbered} ${source.name}`;
+    let relation = this.files.get(key);
+    if (!relation) {
+      const { file, decimal, columns } = source.definition;
+      const request: FileRequest = {
+        root: this.root,
+        source: source.name,
+        settings: present(file),
+        columns: columns.map(({ name, label }) => ({ name: name.value, label })),
+        decimal: decimal?.value ?? '.',
+        numbered,
+      };
+      relation = this.warehouse.openFile(request, mode);
+      this.files.set(key, relation);
+    }
+    return relation;
+  }
+
+  private table(dataset: CheckedDataset, { place }: Pick<Setting, 'place'>): Relation {
+    const written = this.written.get(dataset);
+    if (written) return relationOver(dataset, written, dataset.columns);
+    const table = place(dataset.name);
+    const found = this.catalog.find(table);
+    if (found) return relationOver(dataset, found.table, found.columns);
+    const hint = isStored(dataset)
+      ? `Load it first: \`run ${dataset.name}\`, or put a + before the target that reads it.`
+      : 'Create it, or give the source a `file` or `sql`.';
+    throw new MapwrightError(
+      `\`${dataset.name}\` is not in the warehouse: there is no ${this.printer.table(table)}.`,
+      hint,
+    );
+  }
+
+  /** Opens all that a target reads. Call it outside a transaction. */
+  async open(
+    target: CheckedTarget,
+    session: Session,
+    base: Omit<Setting, 'relationOf'>,
+  ): Promise<Map<CheckedDataset, Relation>> {
+    const relations = new Map<CheckedDataset, Relation>();
+    const inputs = [...inputsOf(target)];
+    const numbered = inputs.some(isFile) && readsRowNumbers(target);
+    for (const dataset of inputs) {
+      if (dataset.kind === 'source' && dataset.definition.file)
+        relations.set(dataset, await this.file(dataset, numbered));
+      else if (dataset.kind === 'source' && dataset.sql) {
+        const probe = probeQuery(dataset, { ...base, relationOf: (input) => present(relations.get(input)) });
+        const { columns } = await session.query(this.printer.statement(probe));
+        relations.set(dataset, relationOver(dataset, { name: dataset.name }, columns));
+      } else if (dataset.kind === 'source' || isStored(dataset)) relations.set(dataset, this.table(dataset, base));
+    }
+    return relations;
+  }
+}

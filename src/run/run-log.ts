@@ -1,0 +1,81 @@
+import type { TargetResult } from '../commands/results.ts';
+import type { Session } from '../engine/warehouse.ts';
+import { MapwrightError } from '../model/errors.ts';
+import { metaSchema } from '../model/placement.ts';
+import type { Catalog } from '../model/stored.ts';
+import { types } from '../model/type.ts';
+import { ours } from '../plan/ownership.ts';
+import {
+  countNames,
+  createRunLog,
+  lastRunId,
+  logRun,
+  logTargets,
+  metaTables,
+  storedFormat,
+  warehouseFormat,
+} from '../plan/run-log.ts';
+import { integer, literal, text } from '../sql/build.ts';
+import type { Printer } from '../sql/print.ts';
+import type { Sql, Statement } from '../sql/tree.ts';
+import { transaction } from './attempt.ts';
+
+export const clock = (): Sql => literal(new Date().toISOString(), types.timestamptz);
+
+async function numberFrom(session: Session, sql: string): Promise<number> {
+  return Number((await session.query(sql)).rows[0]?.[0]);
+}
+
+export async function refuseNewerFormat(session: Session, catalog: Catalog, printer: Printer): Promise<void> {
+  const version = ours(catalog.find(metaTables.format))
+    ? await numberFrom(session, printer.statement(storedFormat))
+    : 0;
+  if (version > warehouseFormat) {
+    throw new MapwrightError(
+      `This warehouse is in format ${version}, and this Mapwright knows formats up to ${warehouseFormat}.`,
+      'Upgrade Mapwright.',
+    );
+  }
+}
+
+export interface RunStart {
+  readonly project: string;
+  readonly loadTime: Sql;
+  readonly schemas: readonly string[];
+}
+
+/** Creates the schemas and the run log where they are missing, and takes the next run id. */
+export async function openRun(
+  session: Session,
+  catalog: Catalog,
+  printer: Printer,
+  { project, loadTime, schemas }: RunStart,
+): Promise<number> {
+  const missing = [...new Set([metaSchema, ...schemas])].filter((schema) => !catalog.schemas.has(schema));
+  const creation = [
+    ...missing.map((schema) => ({ kind: 'create schema', schema }) as const),
+    ...createRunLog((table) => catalog.find(table)),
+  ];
+  const runId = 1 + (await numberFrom(session, printer.script([transaction('begin'), ...creation, lastRunId])));
+  const row = {
+    run_id: integer(runId),
+    project: text(project),
+    load_time: loadTime,
+    started_at: clock(),
+    status: text('running'),
+  };
+  await session.execute(printer.script([logRun(row), transaction('commit')]));
+  return runId;
+}
+
+export function logResults(runId: Sql, results: readonly TargetResult[]): Statement[] {
+  const rows = results.map((result) => ({
+    run_id: runId,
+    target: text(result.name),
+    status: text(result.status),
+    ...Object.fromEntries(countNames.map((name) => [name, integer(result[name])])),
+    message: text(result.message),
+    finished_at: clock(),
+  }));
+  return rows.length > 0 ? [logTargets(rows)] : [];
+}

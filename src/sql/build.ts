@@ -1,0 +1,103 @@
+import type { TableName } from '../model/stored.ts';
+import { type Type, types } from '../model/type.ts';
+import type { ColumnRef, Form, From, Operator, Output, Query, Select, Sql, Window } from './tree.ts';
+
+export const column = (name: string, table?: string): ColumnRef =>
+  table === undefined ? { kind: 'column', name } : { kind: 'column', name, table };
+export const literal = (value: string | null, type: Type): Sql => ({ kind: 'literal', value, type });
+export const text = (value: string | null): Sql => literal(value, types.text);
+export const integer = (value: number | bigint): Sql => literal(String(value), types.integer);
+export const form = (spelling: Form, ...args: readonly Sql[]): Sql => ({ kind: 'form', form: spelling, args });
+export const op = (operator: Operator, ...args: readonly Sql[]): Sql => ({ kind: 'operator', operator, args });
+export const typeOf = (type: Type): Sql => ({ kind: 'type', type });
+export const cast = (value: Sql, type: Type): Sql => form('cast($1 as $2)', value, typeOf(type));
+export const over = (call: Sql, window: Window): Sql => ({ kind: 'window', call, window });
+export const subquery = (query: Query): Sql => ({ kind: 'subquery', query });
+export const exists = (query: Query): Sql => form('exists $1', subquery(query));
+export const coalesce = (...args: readonly Sql[]): Sql => form('coalesce($*)', ...args);
+
+export const TRUE = literal('true', types.boolean);
+export const FALSE = literal('false', types.boolean);
+export const NULL = literal(null, types.null);
+export const COUNT = form('count(*)');
+
+export function isNull(value: Sql): Sql {
+  if (value.kind === 'literal') return value.value === null ? TRUE : FALSE;
+  return form('$1 is null', value);
+}
+
+export function notNull(value: Sql): Sql {
+  if (value.kind === 'literal') return value.value === null ? FALSE : TRUE;
+  return form('$1 is not null', value);
+}
+
+function connect(operator: 'and' | 'or', neutral: Sql, decisive: Sql, tests: readonly Sql[]): Sql {
+  const args = new Set<Sql>();
+  for (const test of tests) {
+    if (test === decisive) return decisive;
+    if (test.kind === 'operator' && test.operator === operator) for (const inner of test.args) args.add(inner);
+    else if (test !== neutral) args.add(test);
+  }
+  const [first = neutral] = args;
+  return args.size <= 1 ? first : { kind: 'operator', operator, args: [...args] };
+}
+
+export const and = (...tests: readonly Sql[]): Sql => connect('and', TRUE, FALSE, tests);
+export const or = (...tests: readonly Sql[]): Sql => connect('or', FALSE, TRUE, tests);
+
+/** True where the test is false or NULL. */
+export function unless(test: Sql): Sql {
+  if (test === TRUE || test === FALSE) return test === TRUE ? FALSE : TRUE;
+  return form('$1 is not true', test);
+}
+
+/** The result of the first branch whose test is true. Branches that constants decide are left out. */
+export function choose(branches: readonly (readonly [test: Sql, result: Sql])[], otherwise?: Sql): Sql {
+  const args: Sql[] = [];
+  let last = otherwise;
+  for (const [test, result] of branches) {
+    if (test === TRUE) {
+      last = result;
+      break;
+    }
+    if (test !== FALSE) args.push(test, result);
+  }
+  if (args.length === 0) return last ?? NULL;
+  return { kind: 'case', args: last ? [...args, last] : args };
+}
+
+export const when = (test: Sql, result: Sql, otherwise?: Sql): Sql => choose([[test, result]], otherwise);
+
+export const countIf = (test: Sql): Sql => (test === TRUE ? COUNT : form('count($1)', when(test, integer(1))));
+
+/** A value as it must be compared or sorted: text goes by code point, whatever the warehouse's collation. */
+export function ordered(value: Sql, type: Type): Sql {
+  return type.kind === 'text' ? form({ duckdb: '$1', postgres: '$1 collate "C"' }, value) : value;
+}
+
+/** Whether the whole text matches a pattern of Mapwright's own. */
+export function matches(value: Sql, pattern: string): Sql {
+  return form(
+    { duckdb: 'regexp_full_match($1, $2)', postgres: '$1 collate "C" ~ $3' },
+    value,
+    text(pattern),
+    text(`^(?:${pattern})$`),
+  );
+}
+
+export const table = (name: TableName, as?: string): From =>
+  as === undefined ? { kind: 'table', table: name } : { kind: 'table', table: name, as };
+
+export function select(columns: readonly (Output | Sql)[], clauses: Omit<Select, 'kind' | 'columns'> = {}): Select {
+  return { kind: 'select', columns: columns.map((item) => ('kind' in item ? { sql: item } : item)), ...clauses };
+}
+
+/** Calls `visit` with each column that an expression reads, outside its subqueries. */
+export function eachColumn(sql: Sql, visit: (name: string) => void): void {
+  if (sql.kind === 'column') visit(sql.name);
+  else if (sql.kind === 'window') {
+    eachColumn(sql.call, visit);
+    for (const key of sql.window.partition) eachColumn(key, visit);
+    for (const { by } of sql.window.order ?? []) eachColumn(by, visit);
+  } else if ('args' in sql) for (const arg of sql.args) eachColumn(arg, visit);
+}

@@ -1,0 +1,25 @@
+import type { Type } from '../model/type.ts';
+import type { DialectName } from './tree.ts';
+
+/** What an engine can do. A plan asks for these, never for the engine's name. */
+export interface Capabilities {
+  /** A staged table can take a target's place, and the views that read the target go on working. */
+  readonly swapsTables: boolean;
+  /** Window functions take `ignore nulls` and `distinct`. */
+  readonly fullWindows: boolean;
+}
+
+export interface Dialect {
+  readonly name: DialectName;
+  readonly can: Capabilities;
+  readonly defaultSchema: string;
+  /** The schema that holds a session's temporary tables. */
+  readonly temporarySchema: string;
+  /** A name as it is written in SQL: in quotes only where it must be. */
+  readonly identifier: (name: string) => string;
+  readonly text: (value: string) => string;
+  readonly type: (type: Type) => string;
+  readonly begin: string;
+  /** A clause that stops the engine from copying a query's expressions into the query that reads it. */
+  readonly computeOnce?: string;
+}

@@ -1,0 +1,16 @@
+import { typeName } from '../../model/type.ts';
+import type { Dialect } from '../dialect.ts';
+import { isBareName } from '../keywords.ts';
+import { quoteName, quoteText } from './quote.ts';
+
+export const duckdb: Dialect = {
+  name: 'duckdb',
+  can: { swapsTables: true, fullWindows: true },
+  defaultSchema: 'main',
+  temporarySchema: 'temp',
+  identifier: (name) => (isBareName(name) ? name : quoteName(name)),
+  text: quoteText,
+  type: (type) =>
+    type.kind === 'text' || type.kind === 'null' || type.kind === 'unknown' ? 'varchar' : typeName(type),
+  begin: 'begin',
+};

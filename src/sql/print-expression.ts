@@ -1,0 +1,126 @@
+import { present } from '../model/errors.ts';
+import type { Type } from '../model/type.ts';
+import type { Dialect } from './dialect.ts';
+import { Tightness, templateOf } from './template.ts';
+import type { FrameBound, Operator, Ordering, Query, Sql, Window } from './tree.ts';
+
+const operatorTightness: Readonly<Record<Operator, number>> = {
+  or: Tightness.or,
+  and: Tightness.and,
+  '=': Tightness.comparison,
+  '<>': Tightness.comparison,
+  '<': Tightness.comparison,
+  '<=': Tightness.comparison,
+  '>': Tightness.comparison,
+  '>=': Tightness.comparison,
+  '||': Tightness.concat,
+  '+': Tightness.sum,
+  '-': Tightness.sum,
+  '*': Tightness.product,
+};
+
+function frameBound(bound: FrameBound, unbounded: string): string {
+  if (bound === 'unbounded') return `unbounded ${unbounded}`;
+  return bound === 0 ? 'current row' : `${Math.abs(bound)} ${bound < 0 ? 'preceding' : 'following'}`;
+}
+
+export interface ExpressionPrinter {
+  expression(sql: Sql): string;
+  ordering(ordering: Ordering): string;
+}
+
+export function expressionPrinter(dialect: Dialect, subquery: (query: Query) => string): ExpressionPrinter {
+  function literal(value: string | null, type: Type): string {
+    if (value === null) return type.kind === 'null' ? 'null' : `cast(null as ${dialect.type(type)})`;
+    switch (type.kind) {
+      case 'text':
+        return dialect.text(value);
+      case 'boolean':
+      case 'smallint':
+      case 'integer':
+        return value;
+      case 'decimal':
+        // Digits alone would be an integer, with an integer's overflow.
+        return type.scale > 0 && value.length < 38 ? value : `cast(${dialect.text(value)} as ${dialect.type(type)})`;
+      case 'bigint':
+        return `cast(${value} as bigint)`;
+      default:
+        return `${dialect.type(type)} ${dialect.text(value)}`;
+    }
+  }
+
+  function tightness(sql: Sql): number {
+    if (sql.kind === 'operator') return operatorTightness[sql.operator];
+    if (sql.kind === 'literal')
+      return sql.value?.startsWith('-') && sql.type.kind !== 'text' ? Tightness.sum : Tightness.atom;
+    if (sql.kind !== 'form') return Tightness.atom;
+    return templateOf(sql.form, dialect.name).tightness;
+  }
+
+  function operand(sql: Sql, atLeast: number): string {
+    return tightness(sql) < atLeast ? `(${expression(sql)})` : expression(sql);
+  }
+
+  function operation(operator: Operator, args: readonly Sql[]): string {
+    const own = operatorTightness[operator];
+    // Engines rank `||` differently among the other operators.
+    const needed = operator === '||' ? Tightness.atom : own + 1;
+    const first = own >= Tightness.sum ? own : needed;
+    return args.map((arg, index) => operand(arg, index === 0 ? first : needed)).join(` ${operator} `);
+  }
+
+  function ordering({ by, descending, nulls = descending ? 'last' : 'first' }: Ordering): string {
+    return `${expression(by)}${descending ? ' desc' : ''} nulls ${nulls}`;
+  }
+
+  function window({ partition, order = [], frame }: Window): string {
+    const clauses = [
+      partition.length > 0 && `partition by ${partition.map(expression).join(', ')}`,
+      order.length > 0 && `order by ${order.map(ordering).join(', ')}`,
+      frame && `rows between ${frameBound(frame[0], 'preceding')} and ${frameBound(frame[1], 'following')}`,
+    ];
+    return clauses.filter(Boolean).join(' ');
+  }
+
+  function expression(sql: Sql): string {
+    switch (sql.kind) {
+      case 'column':
+        return sql.table
+          ? `${dialect.identifier(sql.table)}.${dialect.identifier(sql.name)}`
+          : dialect.identifier(sql.name);
+      case 'literal':
+        return literal(sql.value, sql.type);
+      case 'operator':
+        return operation(sql.operator, sql.args);
+      case 'form': {
+        const { texts, slots } = templateOf(sql.form, dialect.name);
+        let printed = present(texts[0]);
+        slots.forEach(({ arg, enclosed }, index) => {
+          if (arg === 'all') printed += sql.args.map(expression).join(', ');
+          else printed += operand(present(sql.args[arg]), enclosed ? 0 : Tightness.atom);
+          printed += texts[index + 1];
+        });
+        return printed;
+      }
+      case 'case': {
+        const word = (index: number) => (index % 2 ? 'then' : index === sql.args.length - 1 ? 'else' : 'when');
+        return `case ${sql.args.map((arg, index) => `${word(index)} ${expression(arg)}`).join(' ')} end`;
+      }
+      case 'window':
+        return `${expression(sql.call)} over (${window(sql.window)})`;
+      case 'subquery':
+        return subquery(sql.query);
+      case 'type':
+        return dialect.type(sql.type);
+      case 'raw': {
+        const body = sql.texts
+          .map((piece, index) => piece + (sql.args[index] ? operand(sql.args[index], Tightness.atom) : ''))
+          .join('');
+        // A trailing comment must not swallow the bracket.
+        return body.includes('--') ? `(${body}\n)` : `(${body})`;
+      }
+    }
+  }
+
+  return { expression, ordering };
+}

@@ -1,0 +1,152 @@
+import type { TableName } from '../model/stored.ts';
+import type { Dialect } from './dialect.ts';
+import { expressionPrinter } from './print-expression.ts';
+import type { From, Output, Query, Select, Sql, Statement } from './tree.ts';
+
+export interface Printer {
+  statement(statement: Statement): string;
+  /** Statements in order, each with its semicolon. */
+  script(statements: readonly Statement[]): string;
+  table(table: TableName): string;
+}
+
+const lineWidth = 100;
+
+export function printerFor(dialect: Dialect): Printer {
+  const name = dialect.identifier;
+  const names = (list: readonly string[]) => list.map(name).join(', ');
+  // Indenting as we print, not afterwards, leaves alone the line breaks inside texts.
+  let newline = '\n';
+
+  function indented(print: () => string): string {
+    const outer = newline;
+    newline += '  ';
+    const printed = newline + print();
+    newline = outer;
+    return printed;
+  }
+
+  function bracketed(inner: Query): string {
+    return `(${indented(() => query(inner))}${newline})`;
+  }
+
+  const { expression, ordering } = expressionPrinter(dialect, bracketed);
+
+  function list(keyword: string, items: readonly string[]): string {
+    const length = items.reduce((sum, item) => sum + item.length + 2, 0);
+    if (length <= lineWidth || items.length === 1) return `${keyword} ${items.join(', ')}`;
+    return `${keyword}${newline}  ${items.join(`,${newline}  `)}`;
+  }
+
+  function table({ database, schema = dialect.temporarySchema, name: last }: TableName): string {
+    return `${database ? `${name(database)}.` : ''}${name(schema)}.${name(last)}`;
+  }
+
+  function values(rows: readonly (readonly Sql[])[]): string {
+    return list(
+      'values',
+      rows.map((row) => `(${row.map(expression).join(', ')})`),
+    );
+  }
+
+  function from(source: From): string {
+    const alias = source.as ? ` as ${name(source.as)}` : '';
+    switch (source.kind) {
+      case 'table':
+        return table(source.table) + alias;
+      case 'named':
+        return name(source.name) + alias;
+      case 'query':
+        return bracketed(source.query) + alias;
+      case 'values':
+        return `(${values(source.rows)})${alias} (${names(source.columns)})`;
+      case 'items':
+        return `unnest(${expression(source.array)}) with ordinality${alias} (${names(source.columns)})`;
+      case 'raw':
+        return `(\n${source.texts.map((piece, index) => piece + (source.names[index] ? name(source.names[index]) : '')).join('')}${newline})${alias}`;
+    }
+  }
+
+  function output({ sql, as }: Output): string {
+    const same = as === undefined || (sql.kind === 'column' && sql.name === as);
+    return same ? expression(sql) : `${expression(sql)} as ${name(as)}`;
+  }
+
+  function select(node: Select): string {
+    const columns = node.columns.map(output);
+    const lines = [list('select', node.star ? ['*', ...columns] : columns)];
+    if (node.from) lines.push(`from ${from(node.from)}`);
+    for (const join of node.joins ?? []) {
+      lines.push(`${join.type} join ${from(join.from)}${join.on ? ` on ${expression(join.on)}` : ''}`);
+    }
+    if (node.where) lines.push(`where ${expression(node.where)}`);
+    if (node.groupBy?.length) lines.push(list('group by', node.groupBy.map(expression)));
+    if (node.having) lines.push(`having ${expression(node.having)}`);
+    if (node.orderBy?.length) lines.push(list('order by', node.orderBy.map(ordering)));
+    if (node.limit !== undefined) lines.push(`limit ${node.limit}`);
+    if (node.computeOnce && dialect.computeOnce) lines.push(dialect.computeOnce);
+    return lines.join(newline);
+  }
+
+  function query(node: Query): string {
+    const named = (node.with ?? []).map((item) => `${name(item.name)} as ${bracketed(item.query)}`);
+    const body = node.kind === 'select' ? select(node) : node.parts.map(select).join(`${newline}union all${newline}`);
+    return named.length > 0 ? `with ${named.join(`,${newline}`)}${newline}${body}` : body;
+  }
+
+  function create(object: string, created: TableName): string {
+    return created.schema ? `${object} ${table(created)}` : `temporary ${object} ${name(created.name)}`;
+  }
+
+  function statement(node: Statement): string {
+    switch (node.kind) {
+      case 'select':
+      case 'union':
+        return query(node);
+      case 'transaction':
+        return node.action === 'begin' ? dialect.begin : node.action;
+      case 'create schema':
+        return `create schema if not exists ${name(node.schema)}`;
+      case 'create table': {
+        const columns = node.columns.map((column) => `  ${name(column.name)} ${dialect.type(column.type)}`);
+        return `create ${create('table', node.table)} (\n${columns.join(',\n')}\n)`;
+      }
+      case 'create table as':
+        return `create ${create('table', node.table)} as\n${query(node.query)}`;
+      case 'create view':
+        return `create or replace ${create('view', node.table)} as\n${query(node.query)}`;
+      case 'drop':
+        return `drop ${node.object} ${table(node.table)}`;
+      case 'rename table':
+        return `alter table ${table(node.table)} rename to ${name(node.to)}`;
+      case 'drop column':
+        return `alter table ${table(node.table)} drop column ${name(node.column)}`;
+      case 'comment': {
+        const subject = node.column
+          ? `column ${table(node.table)}.${name(node.column)}`
+          : `${node.object} ${table(node.table)}`;
+        return `comment on ${subject} is ${dialect.text(node.text)}`;
+      }
+      case 'insert':
+        return `insert into ${table(node.table)} (${names(node.columns)})\n${'kind' in node.rows ? query(node.rows) : values(node.rows)}`;
+      case 'update':
+        return [
+          `update ${table(node.table)}${node.as ? ` as ${name(node.as)}` : ''}`,
+          list(
+            'set',
+            node.set.map(({ as, sql }) => `${name(as)} = ${expression(sql)}`),
+          ),
+          ...(node.from ? [`from ${from(node.from)}`] : []),
+          `where ${expression(node.where)}`,
+        ].join('\n');
+      case 'delete':
+        return [
+          `delete from ${table(node.table)}${node.as ? ` as ${name(node.as)}` : ''}`,
+          ...(node.using ? [`using ${from(node.using)}`] : []),
+          ...(node.where ? [`where ${expression(node.where)}`] : []),
+        ].join('\n');
+    }
+  }
+
+  return { statement, table, script: (statements) => statements.map((node) => `${statement(node)};\n`).join('\n') };
+}

@@ -1,0 +1,145 @@
+import type { TableName } from '../model/stored.ts';
+import type { Type } from '../model/type.ts';
+
+export type DialectName = 'duckdb' | 'postgres';
+
+/**
+ * How an operation is spelt, in every dialect or in each. `$1` stands for an argument and `$*` for all of them.
+ * A form is always Mapwright's own text: whatever a user wrote goes in as an argument.
+ */
+export type Form = string | Readonly<Record<DialectName, string>>;
+
+export type Operator = 'or' | 'and' | '=' | '<>' | '<' | '<=' | '>' | '>=' | '||' | '+' | '-' | '*';
+
+export interface Ordering {
+  readonly by: Sql;
+  readonly descending?: boolean;
+  /** NULL sorts lowest unless this says otherwise. */
+  readonly nulls?: 'first' | 'last' | undefined;
+}
+
+export type FrameBound = 'unbounded' | number;
+
+export interface Window {
+  readonly partition: readonly Sql[];
+  readonly order?: readonly Ordering[];
+  /** Rows relative to the current one; negative ones precede it. */
+  readonly frame?: readonly [FrameBound, FrameBound] | undefined;
+}
+
+export interface ColumnRef {
+  readonly kind: 'column';
+  readonly name: string;
+  readonly table?: string;
+}
+
+export type Sql =
+  | ColumnRef
+  | { readonly kind: 'literal'; readonly value: string | null; readonly type: Type }
+  | { readonly kind: 'operator'; readonly operator: Operator; readonly args: readonly Sql[] }
+  | { readonly kind: 'form'; readonly form: Form; readonly args: readonly Sql[] }
+  /** `args` alternate between a test and its result; an odd last one is the `else`. */
+  | { readonly kind: 'case'; readonly args: readonly Sql[] }
+  | { readonly kind: 'window'; readonly call: Sql; readonly window: Window }
+  | { readonly kind: 'subquery'; readonly query: Query }
+  | { readonly kind: 'type'; readonly type: Type }
+  /** SQL that a user wrote: `texts` with `args` between them. */
+  | { readonly kind: 'raw'; readonly texts: readonly string[]; readonly args: readonly Sql[] };
+
+export interface Output {
+  readonly sql: Sql;
+  readonly as?: string;
+}
+
+export type From = { readonly as?: string } & (
+  | { readonly kind: 'table'; readonly table: TableName }
+  | { readonly kind: 'named'; readonly name: string }
+  | { readonly kind: 'query'; readonly query: Query }
+  | { readonly kind: 'values'; readonly columns: readonly string[]; readonly rows: readonly (readonly Sql[])[] }
+  /** The items of an array, each with its place from 1. */
+  | { readonly kind: 'items'; readonly array: Sql; readonly columns: readonly [item: string, place: string] }
+  /** A query that a user wrote: `texts` with the named queries between them. */
+  | { readonly kind: 'raw'; readonly texts: readonly string[]; readonly names: readonly string[] }
+);
+
+export interface Join {
+  readonly type: 'inner' | 'left' | 'full' | 'cross';
+  readonly from: From;
+  readonly on?: Sql | undefined;
+}
+
+export interface Select {
+  readonly kind: 'select';
+  readonly with?: readonly NamedQuery[];
+  /** Whether `columns` follow all columns of the input. */
+  readonly star?: boolean;
+  readonly columns: readonly Output[];
+  readonly from?: From;
+  readonly joins?: readonly Join[];
+  readonly where?: Sql | undefined;
+  readonly groupBy?: readonly Sql[] | undefined;
+  readonly having?: Sql;
+  readonly orderBy?: readonly Ordering[];
+  readonly limit?: number;
+  /** Its columns are read several times, so an engine that would compute them anew each time must be told not to. */
+  readonly computeOnce?: boolean;
+}
+
+export interface UnionAll {
+  readonly kind: 'union';
+  readonly with?: readonly NamedQuery[];
+  readonly parts: readonly Select[];
+}
+
+export type Query = Select | UnionAll;
+
+export interface NamedQuery {
+  readonly name: string;
+  readonly query: Query;
+}
+
+export interface ColumnDefinition {
+  readonly name: string;
+  readonly type: Type;
+}
+
+export type ObjectKind = 'table' | 'view';
+
+export type Statement =
+  | Query
+  | { readonly kind: 'transaction'; readonly action: 'begin' | 'commit' | 'rollback' }
+  | { readonly kind: 'create schema'; readonly schema: string }
+  | { readonly kind: 'create table'; readonly table: TableName; readonly columns: readonly ColumnDefinition[] }
+  | { readonly kind: 'create table as'; readonly table: TableName; readonly query: Query }
+  | { readonly kind: 'create view'; readonly table: TableName; readonly query: Query }
+  | { readonly kind: 'drop'; readonly object: ObjectKind; readonly table: TableName }
+  | { readonly kind: 'rename table'; readonly table: TableName; readonly to: string }
+  | { readonly kind: 'drop column'; readonly table: TableName; readonly column: string }
+  | {
+      readonly kind: 'comment';
+      readonly object: ObjectKind;
+      readonly table: TableName;
+      readonly column?: string;
+      readonly text: string;
+    }
+  | {
+      readonly kind: 'insert';
+      readonly table: TableName;
+      readonly columns: readonly string[];
+      readonly rows: Query | readonly (readonly Sql[])[];
+    }
+  | {
+      readonly kind: 'update';
+      readonly table: TableName;
+      readonly as?: string;
+      readonly set: readonly Required<Output>[];
+      readonly from?: From;
+      readonly where: Sql;
+    }
+  | {
+      readonly kind: 'delete';
+      readonly table: TableName;
+      readonly as?: string;
+      readonly using?: From;
+      readonly where?: Sql;
+    };
