@@ -1,12 +1,9 @@
-import { present } from '../model/errors.ts';
-import { nameKey } from '../model/names.ts';
 import type { Policy } from '../model/project.ts';
 import type { TableName } from '../model/stored.ts';
 import type { Type } from '../model/type.ts';
 import type { Expr } from '../rule/expr.ts';
 import {
   and,
-  COUNT,
   cast,
   choose,
   coalesce,
@@ -14,94 +11,26 @@ import {
   FALSE,
   form,
   integer,
+  isNull,
   notNull,
   op,
-  or,
-  over,
   TRUE,
   text,
   unless,
   when,
 } from '../sql/build.ts';
-import type { Output, Query, Sql } from '../sql/tree.ts';
-import { anyOf, type Charge, type Fault, type Site } from './faults.ts';
-import { shown } from './lower.ts';
+import type { Output, Sql } from '../sql/tree.ts';
+import { anyOf, type Charge, type Site } from './faults.ts';
 import { Bench } from './query/bench.ts';
 import { emit } from './query/emit.ts';
 import type { Layer } from './query/layer.ts';
-import { charged, Fate, type Planner, type Rows, type Segment, type Unique } from './rows.ts';
-import { comparable, nameOf, Work } from './work.ts';
+import { chargeGroups, chargeRepeats, openUniques, repeats } from './repeats.ts';
+import { charged, Fate, type Planner, type Rows, type Segment } from './rows.ts';
 
 const worstFirst: readonly Policy[] = ['block', 'quarantine', 'warn'];
 
-/** Returns a row if the keys repeat among the rows where `among` holds. */
-export function repeats(layer: Layer, keys: readonly Sql[], among: Sql, id?: Sql): Query {
-  const having = id ? op('<>', form('min($1)', id), form('max($1)', id)) : op('>', COUNT, integer(1));
-  const groupBy = keys.filter(({ kind }) => kind !== 'literal');
-  return emit(layer, [{ sql: integer(1) }], { where: and(among, ...keys.map(notNull)), groupBy, having });
-}
-
-/** Leaves out the lists that are proved, and those that another list already covers. */
-function openUniques({ uniques, distinct, unrepeated, id }: Rows): Unique[] {
-  const within = (keys: readonly Sql[], others: readonly Sql[]) => keys.every((key) => others.includes(key));
-  const same = (a: Unique, b: Unique) =>
-    within(a.keys, b.keys) &&
-    within(b.keys, a.keys) &&
-    (a.among === b.among || b.among === TRUE) &&
-    (!id || !b.ofDrivingRows);
-  return uniques.filter(
-    (unique, index) =>
-      ![distinct, unrepeated].some((keys) => keys && within(keys, unique.keys)) &&
-      !uniques.slice(index + 1).some((later) => same(unique, later)),
-  );
-}
-
-/** Charges every row of a repeated key. */
-export function chargeRepeats(planner: Planner, rows: Rows): Rows {
-  const work = new Work(planner, rows);
-  const found = new Map<string, Sql>();
-  const faults = openUniques(rows).map(({ names, keys, shown: value, among, ofDrivingRows, policy }): Fault => {
-    const counted = and(among, unless(rows.aside));
-    const window = { partition: [...keys, work.flag('counted', counted)].filter(({ kind }) => kind !== 'literal') };
-    const id = ofDrivingRows && rows.id;
-    const several = id
-      ? op('<>', over(form('min($1)', id), window), over(form('max($1)', id), window))
-      : op('>', over(COUNT, window), integer(1));
-    const repeated = work.bench.define('repeated', and(several, counted, ...keys.map(notNull)));
-    const site: Site = { code: 'duplicate_key', column: names, message: `Another row has the same ${names}.`, value };
-    // A repeat that breaks the same key in the source and in the target is one fault.
-    const earlier = found.get(nameKey(names)) ?? FALSE;
-    found.set(nameKey(names), or(earlier, repeated));
-    return { site, when: and(repeated, unless(earlier)), policy, decisive: true };
-  });
-  work.charge(faults);
-  return { ...work.done('find_repeats'), uniques: [] };
-}
-
-export function chargeGroups(planner: Planner, rows: Rows, together: readonly Expr[]): Rows {
-  if (together.length === 0) return rows;
-  const work = new Work(planner, rows);
-  const names = together.map((expr) => nameOf(expr, 'group')).join(', ');
-  const values = together.map((expr) => work.decide(expr, nameOf(expr, 'group')).sql);
-  const rejected = work.rejected();
-  if (rejected === FALSE) return rows;
-  const partition = together.map((expr, index) => comparable(present(values[index]), expr));
-  const spoilt = work.bench.define(
-    'group_rejected',
-    over(form('bool_or($1)', and(rejected, unless(rows.aside))), { partition }),
-  );
-  const site: Site = {
-    code: 'group_rejected',
-    column: names,
-    message: `Another row with the same ${names} is faulty.`,
-    value: shown(
-      values,
-      together.map(({ type }) => type),
-    ),
-  };
-  work.charge([{ site, when: and(spoilt, form('not $1', rejected), ...values.map(notNull)), policy: 'quarantine' }]);
-  return work.done('reject_groups');
-}
+/** What a hopeful load raises at its first fault. */
+export const hopeDashed = 'mapwright: a row is faulty';
 
 function fateOf(charges: readonly Charge[], spell: (fate: number) => Sql): Sql {
   return choose(
@@ -114,7 +43,7 @@ function verdictOf(bench: Bench, { charges, sourceRow }: Rows): Segment['verdict
   for (const charge of charges)
     if (charge.when !== FALSE) bySite.set(charge.site, [...(bySite.get(charge.site) ?? []), charge]);
   if (bySite.size === 0) return undefined;
-  const fate = bench.define('fate', fateOf(charges, integer), true);
+  const fate = bench.define('row_fate', fateOf(charges, integer), true);
   const items = [...bySite].map(([{ value }, same]) => {
     const valueless = value.kind === 'literal' && value.value === null;
     return fateOf(same, (each) =>
@@ -133,6 +62,13 @@ function verdictOf(bench: Bench, { charges, sourceRow }: Rows): Segment['verdict
 export interface Wanted extends Required<Output> {
   /** The type to cast it to, where the engine may have computed it in a wider one. */
   readonly type?: Type | undefined;
+}
+
+export interface Staging {
+  /** Where the rows must be stored, even if none can be faulty. */
+  readonly stage?: TableName | undefined;
+  /** Raise `hopeDashed` at the first fault, and so store nothing about faults. */
+  readonly hopeful?: boolean;
 }
 
 export interface Judged {
@@ -165,18 +101,20 @@ export function judge(
   given: Rows,
   wanted: readonly Wanted[],
   together: readonly Expr[],
-  stage?: TableName,
+  { stage, hopeful = false }: Staging = {},
 ): Judged {
   const { graph, mode } = planner;
   const trusted = mode === 'trusting' ? openUniques(given) : [];
   const counted = charged(planner, { ...given, pending: [] }, given.pending);
   const rows = chargeGroups(planner, mode === 'trusting' ? counted : chargeRepeats(planner, counted), together);
   const bench = new Bench(graph);
-  const verdict = verdictOf(bench, rows);
-  const judged = bench.finish('judge', rows.layer);
+  const found = verdictOf(bench, rows);
+  const verdict = hopeful ? undefined : found;
+  const faultless = hopeful && found ? when(isNull(found.fate), TRUE, raise(hopeDashed, found.fate)) : TRUE;
+  const judged = bench.finish('judge', rows.layer, faultless);
 
   const outputs = wanted.map(({ sql, as, type }) => ({ sql: type ? cast(sql, type) : sql, as }));
-  const staging = mode !== 'query' && (verdict !== undefined || stage !== undefined);
+  const staging = mode !== 'query' && (found !== undefined || stage !== undefined);
   const defs: { name: string; sql: Sql }[] = [];
   const kept = new Map<Sql, Sql>();
   /** A value of the rows, as those who read the segment see it. */

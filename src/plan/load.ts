@@ -19,7 +19,8 @@ import type { Setting } from './setting.ts';
 import { planLoadChecks } from './steps/aggregate.ts';
 import { type Tally, tally } from './tally.ts';
 
-export type LoadMode = Exclude<Mode, 'query'>;
+/** A `hopeful` plan is a `trusting` one that also expects no fault at all, and raises an error at the first. */
+export type LoadMode = Exclude<Mode, 'query'> | 'hopeful';
 
 const storesNothing: Strategy = { stage: () => undefined, plan: () => ({ gates: [], changes: [], apply: [] }) };
 
@@ -91,9 +92,9 @@ function plan(target: CheckedTarget, setting: Setting, mode: LoadMode, strategy:
   const errors = beside(table, errorsSuffix);
   const destination = { target, setting, table, found: ours(setting.found(table)) };
   const prepare = ensureTable(setting.found(errors), errors, errorsColumns, 'errors');
-  const planner = plannerFor(target, setting, mode);
+  const planner = plannerFor(target, setting, mode === 'hopeful' ? 'trusting' : mode);
   const stage = strategy.stage(destination);
-  const { judged, rows } = judgeOutput(planner, target, stage);
+  const { judged, rows } = judgeOutput(planner, target, { stage, hopeful: mode === 'hopeful' });
   if (target.loadChecks.length > 0) {
     const values = new Map(target.columns.map((field, index) => [field, sound(present(judged.columns[index]))]));
     const layer = acceptedLayer(planner, judged);

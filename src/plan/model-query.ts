@@ -1,9 +1,9 @@
 import type { CheckedSource, CheckedTarget } from '../check/checked.ts';
-import type { TableName } from '../model/stored.ts';
+import { present } from '../model/errors.ts';
 import { TRUE } from '../sql/build.ts';
 import type { Query, Select } from '../sql/tree.ts';
 import { flow, namedOutputs, plannerFor, rawShape, renamed } from './flow.ts';
-import { type Judged, judge } from './judge.ts';
+import { type Judged, judge, type Staging } from './judge.ts';
 import { outputFaults } from './outputs.ts';
 import { emit } from './query/emit.ts';
 import { charged, type Planner } from './rows.ts';
@@ -16,7 +16,7 @@ export interface JudgedOutput {
 }
 
 /** Plans a target up to the fate of each output row. */
-export function judgeOutput(planner: Planner, target: CheckedTarget, stage?: TableName): JudgedOutput {
+export function judgeOutput(planner: Planner, target: CheckedTarget, staging?: Staging): JudgedOutput {
   const made = flow(planner, target);
   const wanted = namedOutputs(made, target.columns);
   const judged = judge(
@@ -24,7 +24,7 @@ export function judgeOutput(planner: Planner, target: CheckedTarget, stage?: Tab
     charged(planner, made, outputFaults(made, target.columns)),
     wanted,
     target.together,
-    stage,
+    staging,
   );
   return {
     judged,
@@ -48,6 +48,6 @@ export function probeQuery(source: CheckedSource, setting: Setting): Query {
   );
   const layer = planner.graph.layer('written', { ...rawShape(planner, source), defs: [] });
   const { with: named = [] } = emit(layer, []);
-  const { from } = named.at(-1)?.query as Select;
+  const { from } = present(named.at(-1)).query as Select;
   return { kind: 'select', with: named.slice(0, -1), star: true, columns: [], ...(from && { from }), limit: 0 };
 }

@@ -1,52 +1,21 @@
 import type { CheckedDataset, SourceColumn } from '../check/checked.ts';
 import { present } from '../model/errors.ts';
 import { fileColumns, type Relation } from '../model/stored.ts';
-import { type Type, types } from '../model/type.ts';
+import { types } from '../model/type.ts';
 import { explainConversion } from '../rule/convert/causes.ts';
-import { type Conversion, convert, fromText, trimmed } from '../rule/convert/convert.ts';
 import { toText } from '../rule/convert/to-text.ts';
 import type { Field } from '../rule/expr.ts';
-import { and, cast, column, FALSE, form, isNull, literal, NULL, notNull, text, when } from '../sql/build.ts';
+import { and, cast, column, FALSE, form, isNull, literal, notNull, when } from '../sql/build.ts';
 import type { Sql } from '../sql/tree.ts';
 import { addColumnChecks, checkFaults, finalValue, uniqueOver } from './constraints.ts';
 import { type Fault, sound, type Value } from './faults.ts';
 import { jsonObject } from './json.ts';
 import type { Def, Layer, LayerShape } from './query/layer.ts';
+import { readColumn } from './read-column.ts';
 import { fieldValue, type Planner, type Rows } from './rows.ts';
 import { Work } from './work.ts';
 
 const unconstrained = { spelling: {}, required: false, default: undefined, checks: [], onError: undefined } as const;
-
-/** A stored value's text as it was read, and the value under the column's contract. */
-function readColumn(
-  work: Work,
-  raw: Sql,
-  stored: Type,
-  { field, spelling: declared }: SourceColumn,
-  dataset: CheckedDataset,
-  relation: Relation,
-): { asRead: Sql; conversion: Conversion } {
-  const share = (sql: Sql) => work.bench.share(`${field.name}_text`, sql);
-  const spelling = relation.nativeDates ? { ...declared, alsoIso: true } : declared;
-  const { nulls = [], file } = dataset.kind === 'source' ? dataset.definition : {};
-  const listed = (value: Sql) => form('$1 in $2', value, form('($*)', ...nulls.map(text)));
-  if (stored.kind !== 'text') {
-    const kept = nulls.length > 0 ? share(when(listed(toText(raw, stored)), NULL, raw)) : raw;
-    return { asRead: toText(kept, stored), conversion: convert(kept, stored, field.type, spelling, share) };
-  }
-  const keepsSpaces = field.type.kind === 'text' && (!relation.cells || file?.trim === false);
-  const tidy = keepsSpaces
-    ? relation.cells
-      ? form("nullif($1, '')", raw)
-      : raw
-    : trimmed(raw, relation.cells === true);
-  const clean = nulls.length > 0 ? when(listed(share(tidy)), NULL, share(tidy)) : tidy;
-  const conversion =
-    field.type.kind === 'text'
-      ? convert(clean, stored, field.type, spelling, share)
-      : fromText(clean, field.type, spelling, share);
-  return { asRead: conversion.canFail ? share(clean) : clean, conversion };
-}
 
 /** Reads a source or a stored target under its declared columns. `scan` makes the layer that reads the stored ones. */
 export function readStored(
@@ -120,11 +89,13 @@ export function readStored(
     thinned: false,
   });
   work.charge(malformed);
+  const reading = { ...source?.definition, relation, can: planner.setting.dialect.can };
   const texts = new Map<Field, Sql>();
   contract.forEach((declared, index) => {
     const { field, spelling } = declared;
     const raw = present(raws[index]);
-    const { asRead, conversion } = readColumn(work, raw.sql, raw.type, declared, dataset, relation);
+    const share = (sql: Sql) => work.bench.share(`${field.name}_read`, sql);
+    const { asRead, attempted, ...conversion } = readColumn(raw.sql, raw.type, declared, reading, share);
     const name = prefix + field.name;
     let value: Value = { sql: conversion.sql, faults: malformed, settled: true, asStored: true };
     if (conversion.canFail) {
@@ -138,7 +109,7 @@ export function readStored(
       } as const;
       value = {
         sql: made,
-        faults: [...malformed, { site, when: and(isNull(made), notNull(asRead)) }],
+        faults: [...malformed, { site, when: and(isNull(made), notNull(attempted)) }],
         settled: true,
         asStored: true,
       };

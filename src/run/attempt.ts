@@ -3,6 +3,7 @@ import type { FaultSample, TargetResult } from '../commands/results.ts';
 import { NeedsLanding, type Rows, type Session } from '../engine/warehouse.ts';
 import { MapwrightError, present } from '../model/errors.ts';
 import { beside, errorsSuffix } from '../model/placement.ts';
+import { hopeDashed } from '../plan/judge.ts';
 import type { LoadMode, LoadPlan } from '../plan/load.ts';
 import type { Setting } from '../plan/setting.ts';
 import { COUNT, column, over, select } from '../sql/build.ts';
@@ -107,8 +108,9 @@ async function stage(
 }
 
 /**
- * Stages a target in a transaction that it leaves open. It first trusts that files are regular and keys unique, which
- * is the usual case and the quick one, and starts again with guards if the data proves otherwise.
+ * Stages a target in a transaction that it leaves open. It first trusts that files are regular, that keys are unique
+ * and, where faults would block, that there are none. That is the usual case and the quick one. It starts again with
+ * more guards if the data proves otherwise.
  */
 export async function attempt(
   loader: Loader,
@@ -116,7 +118,7 @@ export async function attempt(
   target: CheckedTarget,
   planning: Planning,
 ): Promise<Attempt> {
-  let mode: LoadMode = 'trusting';
+  let mode: LoadMode = (target.onError ?? target.projectOnError) === 'block' ? 'hopeful' : 'trusting';
   for (let landed = false; ; ) {
     try {
       const relations = await loader.relations.open(target, session, loader.setting);
@@ -125,9 +127,11 @@ export async function attempt(
       if (staged) return staged;
       mode = 'guarded';
     } catch (error) {
-      if (!(error instanceof NeedsLanding) || landed) throw error;
-      loader.relations.landFilesOf(target);
-      landed = true;
+      if (error instanceof NeedsLanding && !landed) {
+        loader.relations.landFilesOf(target);
+        landed = true;
+      } else if (mode === 'hopeful' && error instanceof Error && error.message.includes(hopeDashed)) mode = 'trusting';
+      else throw error;
     }
     await rollBack(session, loader);
   }

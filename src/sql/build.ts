@@ -101,3 +101,16 @@ export function eachColumn(sql: Sql, visit: (name: string) => void): void {
     for (const { by } of sql.window.order ?? []) eachColumn(by, visit);
   } else if ('args' in sql) for (const arg of sql.args) eachColumn(arg, visit);
 }
+
+/** An expression with something else in the place of each column, outside its subqueries. */
+export function mapColumns(sql: Sql, replace: (name: string) => Sql): Sql {
+  const mapped = (inner: Sql) => mapColumns(inner, replace);
+  if (sql.kind === 'column') return replace(sql.name);
+  if (sql.kind !== 'window') return 'args' in sql ? { ...sql, args: sql.args.map(mapped) } : sql;
+  const { partition, order = [], frame } = sql.window;
+  return over(mapped(sql.call), {
+    partition: partition.map(mapped),
+    order: order.map((item) => ({ ...item, by: mapped(item.by) })),
+    frame,
+  });
+}

@@ -5,6 +5,8 @@ import type { DialectName } from './tree.ts';
 export interface Capabilities {
   /** A staged table can take a target's place, and the views that read the target go on working. */
   readonly swapsTables: boolean;
+  /** A cast can give NULL in place of an error. */
+  readonly tryCast: boolean;
   /** Window functions take `ignore nulls` and `distinct`. */
   readonly fullWindows: boolean;
 }

@@ -78,7 +78,7 @@ export interface Select {
   readonly joins?: readonly Join[];
   readonly where?: Sql | undefined;
   readonly groupBy?: readonly Sql[] | undefined;
-  readonly having?: Sql;
+  readonly having?: Sql | undefined;
   readonly orderBy?: readonly Ordering[];
   readonly limit?: number;
   /** Its columns are read several times, so an engine that would compute them anew each time must be told not to. */

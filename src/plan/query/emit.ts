@@ -1,5 +1,5 @@
 import { MapwrightError, present } from '../../model/errors.ts';
-import { COUNT, column, eachColumn, NULL, table } from '../../sql/build.ts';
+import { COUNT, column, eachColumn, mapColumns, NULL, table } from '../../sql/build.ts';
 import type { From, NamedQuery, Output, Query, Select, Sql } from '../../sql/tree.ts';
 import type { Def, Layer } from './layer.ts';
 
@@ -58,6 +58,20 @@ export function emit(last: Layer, columns: readonly Output[], clauses: Clauses =
     where ?? NULL,
     having ?? NULL,
   ]);
+  if (last.kind === 'table' && last.defs.every(({ sql }) => sql.kind === 'column')) {
+    const stored = new Map(last.defs.map(({ name, sql }) => [name, sql]));
+    const direct = (sql: Sql) => mapColumns(sql, (name) => present(stored.get(name)));
+    return {
+      ...clauses,
+      kind: 'select',
+      columns: columns.map((output) => ({ ...output, sql: direct(output.sql) })),
+      from: table(last.table),
+      where: where && direct(where),
+      groupBy: groupBy.map(direct),
+      having: having && direct(having),
+      orderBy: orderBy.map((item) => ({ ...item, by: direct(item.by) })),
+    };
+  }
   const named: NamedQuery[] = [];
   const emitted = new Map<Layer, { readonly name: string; readonly columns: readonly string[] }>();
   const of = (layer: Layer) => present(emitted.get(layer));

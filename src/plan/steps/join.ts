@@ -20,11 +20,11 @@ import {
 } from '../../sql/build.ts';
 import type { Sql } from '../../sql/tree.ts';
 import { anyOf, deciding, type Fault, only, rejectedBy, type Site, type Value, voided } from '../faults.ts';
-import { chargeRepeats, repeats } from '../judge.ts';
 import { Bench } from '../query/bench.ts';
 import { emit } from '../query/emit.ts';
 import type { Layer } from '../query/layer.ts';
 import { under } from '../read-stored.ts';
+import { chargeRepeats, repeats } from '../repeats.ts';
 import { charged, type Planner, type Rows } from '../rows.ts';
 import { Work } from '../work.ts';
 import { keepWhere } from './filter.ts';

@@ -1,0 +1,59 @@
+import type { SourceColumn } from '../check/checked.ts';
+import type { Source } from '../model/project.ts';
+import type { Relation } from '../model/stored.ts';
+import type { Type } from '../model/type.ts';
+import { readConstant } from '../rule/constants.ts';
+import { type Conversion, convert, fromText, type Share, trimmed } from '../rule/convert/convert.ts';
+import { readStandard } from '../rule/convert/read-standard.ts';
+import { toText } from '../rule/convert/to-text.ts';
+import { coalesce, form, isNull, NULL, text, when } from '../sql/build.ts';
+import type { Capabilities } from '../sql/dialect.ts';
+import type { Sql } from '../sql/tree.ts';
+
+/** How the values of one source are read. */
+export interface Reading extends Pick<Source, 'nulls' | 'file'> {
+  readonly relation: Relation;
+  readonly can: Capabilities;
+}
+
+export interface ReadColumn extends Conversion {
+  /** The value's text as it was read. */
+  readonly asRead: Sql;
+  /** Not NULL where there was something to convert, so that a NULL result is a fault. */
+  readonly attempted: Sql;
+}
+
+/** A stored value under its column's contract. */
+export function readColumn(raw: Sql, stored: Type, column: SourceColumn, reading: Reading, share: Share): ReadColumn {
+  const { type } = column.field;
+  const { relation, nulls = [], file, can } = reading;
+  const spelling = relation.nativeDates ? { ...column.spelling, alsoIso: true } : column.spelling;
+  const unlessListed = (value: Sql, written: (sql: Sql) => Sql) =>
+    nulls.length === 0
+      ? value
+      : when(form('$1 in $2', written(share(value)), form('($*)', ...nulls.map(text))), NULL, share(value));
+  if (stored.kind !== 'text') {
+    const kept = unlessListed(raw, (value) => toText(value, stored));
+    return { ...convert(kept, stored, type, spelling, share), asRead: toText(kept, stored), attempted: kept };
+  }
+  const cells = relation.cells === true;
+  if (type.kind === 'text') {
+    const untrimmed = cells ? form("nullif($1, '')", raw) : raw;
+    const clean = unlessListed(cells && file?.trim !== false ? trimmed(raw, true) : untrimmed, (value) => value);
+    const conversion = convert(clean, stored, type, spelling, share);
+    const asRead = conversion.canFail ? share(clean) : clean;
+    return { ...conversion, asRead, attempted: asRead };
+  }
+  const shortcut = can.tryCast && nulls.every((word) => readConstant(word, type) === undefined);
+  const quick = shortcut ? readStandard(raw, type, spelling, share) : undefined;
+  const standard = quick && share(quick);
+  const tidy = trimmed(raw, cells);
+  const rest = share(unlessListed(standard ? when(isNull(standard), tidy) : tidy, (value) => value));
+  const { sql } = fromText(rest, type, spelling, share);
+  return {
+    sql: standard ? coalesce(standard, sql) : sql,
+    canFail: true,
+    asRead: standard ? coalesce(rest, raw) : rest,
+    attempted: rest,
+  };
+}
