@@ -1,5 +1,6 @@
 import type { FileSettings } from '../model/project.ts';
-import type { Catalog, Relation, StoredColumn } from '../model/stored.ts';
+import type { Catalog, Relation, StoredColumn, TableName } from '../model/stored.ts';
+import type { Type } from '../model/type.ts';
 
 /** A value as `--format csv` spells it, so that no digit is lost in JavaScript. */
 export type Cell = string | null;
@@ -21,12 +22,19 @@ export interface Session {
   close(): Promise<void>;
 }
 
+export interface RequestedColumn {
+  readonly name: string;
+  readonly label?: string | undefined;
+  /** A type that the column may be delivered in, if that type's own spelling gives back every cell as it was saved. */
+  readonly standard?: Type | undefined;
+}
+
 export interface FileRequest {
   /** The project folder. */
   readonly root: string;
   readonly source: string;
   readonly settings: FileSettings;
-  readonly columns: readonly { readonly name: string; readonly label?: string | undefined }[];
+  readonly columns: readonly RequestedColumn[];
   /** How the source spells the decimal point, so that a workbook's numbers can be spelt the same way. */
   readonly decimal: string;
   /** Whether anything reads `_row`. Numbering rows makes the engine read a file on one thread. */
@@ -40,12 +48,15 @@ export interface Warehouse {
   /** How many sessions are worth running side by side. */
   readonly concurrency: number;
   connect(): Promise<Session>;
-  catalog(): Promise<Catalog>;
+  /** Whether a file that one session opened can be read by the others. */
+  readonly sharesFiles: boolean;
+  /** With `beside`, it need hold only that table and those whose names are its name and a `__` suffix. */
+  catalog(beside?: TableName): Promise<Catalog>;
   /**
-   * Makes a file source readable by every session until the warehouse is closed. A `stream` may parse the file anew in
+   * Makes a file source readable by `reader` until the warehouse is closed. A `stream` may parse the file anew in
    * each statement that reads it, and that statement throws `NeedsLanding` at the first irregular row. `land` reads the
    * file once, into scratch space.
    */
-  openFile(request: FileRequest, mode: 'stream' | 'land'): Promise<Relation>;
+  openFile(request: FileRequest, mode: 'stream' | 'land', reader: Session): Promise<Relation>;
   close(): Promise<void>;
 }

@@ -13,6 +13,8 @@ export interface StoredColumn {
   readonly type: Type;
   /** The engine's own type is another, such as an unsigned one, so values are cast before they are used. */
   readonly widened?: boolean;
+  /** It holds timestamps that their file spelt with a space, not a `T`. */
+  readonly spaced?: boolean;
 }
 
 export interface StoredTable {

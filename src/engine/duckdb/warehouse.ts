@@ -15,6 +15,7 @@ const workerThreads = 4;
 
 class DuckDbWarehouse implements Warehouse {
   readonly concurrency = Math.min(workerThreads, Math.max(2, availableParallelism()));
+  readonly sharesFiles = true;
   readonly #instance: DuckDBInstance;
   readonly #scratch: Scratch;
   readonly #claim: Claim | undefined;

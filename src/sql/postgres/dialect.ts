@@ -1,0 +1,21 @@
+import { typeName } from '../../model/type.ts';
+import type { Dialect } from '../dialect.ts';
+import { isBareName } from '../keywords.ts';
+import { quoteName, quoteText } from './quote.ts';
+
+export const postgres: Dialect = {
+  name: 'postgres',
+  can: { swapsTables: false, tryCast: false, fullWindows: false },
+  defaultSchema: 'public',
+  temporarySchema: 'pg_temp',
+  identifier: (name) => (isBareName(name) ? name : quoteName(name)),
+  text: quoteText,
+  type(type) {
+    if (type.kind === 'text') return type.length === undefined ? 'text' : `varchar(${type.length})`;
+    if (type.kind === 'null' || type.kind === 'unknown') return 'text';
+    return type.kind === 'double' ? 'double precision' : typeName(type);
+  },
+  // One snapshot, so that what is counted and proved is what is loaded.
+  begin: 'begin isolation level repeatable read',
+  computeOnce: 'offset 0',
+};
