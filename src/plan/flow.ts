@@ -5,7 +5,7 @@ import type { Field } from '../rule/expr.ts';
 import type { Output, Sql } from '../sql/tree.ts';
 import { acceptedLayer, type Judged, judge, type Wanted } from './judge.ts';
 import { rawFor } from './lower.ts';
-import { outputFaults, withOutputs } from './outputs.ts';
+import { outputFaults, soundRows, withOutputs } from './outputs.ts';
 import { Graph, type Layer, type LayerShape } from './query/layer.ts';
 import { readStored, under } from './read-stored.ts';
 import { chargeGroups, chargeRepeats } from './repeats.ts';
@@ -99,7 +99,9 @@ function readRows(planner: Planner, dataset: CheckedDataset, prefix: string): Ro
 
 function read(planner: Planner, dataset: CheckedDataset, prefix: string): Rows {
   const rows = readRows(planner, dataset, prefix);
-  if (dataset.kind === 'source' || dataset.load === 'inline') planLoadChecks(planner, rows, dataset.loadChecks);
+  if (dataset.kind === 'source') planLoadChecks(planner, rows, dataset.loadChecks);
+  else if (dataset.load === 'inline' && dataset.loadChecks.length > 0)
+    planLoadChecks(planner, soundRows(planner, rows, dataset.columns), dataset.loadChecks);
   return rows;
 }
 

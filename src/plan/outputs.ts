@@ -1,19 +1,27 @@
 import type { CheckedTarget, ParentCheck } from '../check/checked.ts';
 import { present } from '../model/errors.ts';
 import type { Field } from '../rule/expr.ts';
-import { and, isNull, notNull, op, TRUE } from '../sql/build.ts';
+import { and, isNull, notNull, op, TRUE, unless } from '../sql/build.ts';
 import { addColumnChecks, checkFaults, finalValue, uniqueOver } from './constraints.ts';
-import { deciding, type Fault, faultsOf, withPolicy } from './faults.ts';
+import { deciding, type Fault, faultsOf, rejectedBy, withPolicy } from './faults.ts';
 import { shown } from './lower.ts';
-import { fieldValue, type Planner, type Rows } from './rows.ts';
+import { charged, fieldValue, type Planner, type Rows } from './rows.ts';
 import { comparable, Work } from './work.ts';
 
+/** A target's rows without those that it would leave out if it were stored, as far as their faults are known. */
+export function soundRows(planner: Planner, rows: Rows, columns: readonly Field[]): Rows {
+  const used = charged(planner, rows, [...rows.pending, ...outputFaults(rows, columns)]);
+  return new Work(planner, used).done('sound', unless(rejectedBy(used.charges)));
+}
+
 /** Looks each row up in a parent. Only its being there matters, so a parent that repeats does no harm. */
-function checkParent(planner: Planner, rows: Rows, { relationship, parent, parentFields }: ParentCheck): Rows {
+function checkParent(planner: Planner, rows: Rows, target: CheckedTarget, check: ParentCheck): Rows {
+  const { relationship, parent, parentFields } = check;
   const { graph } = planner;
   const { fields, onError: policy } = relationship;
   const parentName = relationship.parent.name.value;
-  const theirs = parent ? planner.read(planner, parent, 'parent_') : rows;
+  const read = parent ? planner.read(planner, parent, 'parent_') : rows;
+  const theirs = parent?.kind === 'source' ? read : soundRows(planner, read, (parent ?? target).columns);
   const blind = (index: number) => ({
     type: present(fields[index]).type,
     traits: { ignoreCase: fields[index]?.traits.ignoreCase || parentFields[index]?.traits.ignoreCase },
@@ -79,7 +87,7 @@ export function withOutputs(planner: Planner, rows: Rows, target: CheckedTarget)
         faults: withPolicy(fieldValue(work, field).faults, onError),
       });
   }
-  const made = target.parents.reduce((so, parent) => checkParent(planner, so, parent), {
+  const made = target.parents.reduce((so, parent) => checkParent(planner, so, target, parent), {
     ...work.done('output'),
     pending,
     uniques,

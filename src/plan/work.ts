@@ -1,6 +1,6 @@
 import { present } from '../model/errors.ts';
 import { lowerCase } from '../rule/builtins/texts.ts';
-import type { Expr, Field, Gather } from '../rule/expr.ts';
+import { type Expr, type Field, type Gather, partsOf } from '../rule/expr.ts';
 import { coalesce, FALSE, form, ordered, TRUE } from '../sql/build.ts';
 import type { Sql, Window } from '../sql/tree.ts';
 import { type Charge, deciding, type Fault, faultsOf, rejectedBy, settle, type Value } from './faults.ts';
@@ -16,6 +16,12 @@ export function comparable(sql: Sql, { type, traits }: Pick<Expr, 'type' | 'trai
 
 export const nameOf = (expr: Expr, otherwise: string): string => (expr.kind === 'field' ? expr.field.name : otherwise);
 
+export const gathersIn = (rule: Expr): Gather[] => partsOf(rule).filter((part) => part.kind === 'gather');
+
+interface WindowInputs extends Window {
+  readonly args: readonly Value[];
+}
+
 /** One step's work on the rows: it computes values, charges the faults of those it uses, and gives the rows after it. */
 export class Work {
   readonly bench: Bench;
@@ -23,6 +29,7 @@ export class Work {
   readonly charges: Charge[];
   private readonly planner: Planner;
   private readonly rows: Rows;
+  private readonly windows = new Map<Gather, WindowInputs>();
 
   constructor(planner: Planner, rows: Rows) {
     this.planner = planner;
@@ -67,18 +74,28 @@ export class Work {
     return this.flag('rejected', rejectedBy(this.charges));
   }
 
-  private window(expr: Gather, subject: string): ReturnType<NonNullable<Scope['gather']>> {
+  /** Computes what a window reads, and charges its faults. Windows that are prepared together see the same rows. */
+  prepareWindow(expr: Gather, subject: string): WindowInputs {
+    const known = this.windows.get(expr);
+    if (known) return known;
     const { partition, order, frame } = present(expr.over);
     const key = (each: Expr) => comparable(this.decide(each, nameOf(each, subject)).sql, each);
     const [keys, sorted] = [
       partition.map(key),
       order.map((item) => ({ ...item, by: ordered(key(item.by), item.by.type) })),
     ];
-    const inputs = expr.args.map((arg) => this.lower(arg, subject));
-    this.charge(faultsOf(inputs));
+    const args = expr.args.map((arg) => this.lower(arg, subject));
+    this.charge(faultsOf(args));
+    const inputs = { partition: keys, order: sorted, frame, args };
+    this.windows.set(expr, inputs);
+    return inputs;
+  }
+
+  private window(expr: Gather, subject: string): ReturnType<NonNullable<Scope['gather']>> {
+    const { args: inputs, partition, order, frame } = this.prepareWindow(expr, subject);
     // Rejected rows get partitions of their own, so that no other row sees them.
-    const variable = [...keys, this.rejected()].filter(({ kind }) => kind !== 'literal');
-    const window: Window = { partition: variable, order: sorted, frame };
+    const variable = [...partition, this.rejected()].filter(({ kind }) => kind !== 'literal');
+    const window: Window = { partition: variable, order, frame };
     const share = (sql: Sql) => this.bench.share(`${subject}_part`, sql);
     return {
       args: inputs.map((input) => share(settle(input))),

@@ -4,6 +4,7 @@ import { and, COUNT, column, integer, op, select, subquery, table as tableFrom }
 import type { Statement } from '../../sql/tree.ts';
 import { Fate } from '../rows.ts';
 import { describe } from './describe.ts';
+import { dropSpareCopies } from './file-copies.ts';
 import type { Application, Staged, Strategy } from './strategy.ts';
 
 /** The stage becomes the target, so the rows are written once. */
@@ -14,6 +15,7 @@ function swap(staged: Staged): Pick<Application, 'apply' | 'dropRejected' | 'con
     ...judged.extras.map((name) => ({ kind: 'drop column', table: stage, column: name }) as const),
     ...(found ? [{ kind: 'drop', object: found.kind, table } as const] : []),
     { kind: 'rename table', table: stage, to: table.name },
+    ...dropSpareCopies(staged, 0),
     ...describe('table', staged, 'table'),
   ];
   const dropRejected: Statement[] = judged.fateColumn

@@ -1,7 +1,7 @@
 import type { CheckedAggregate, CheckedCheck, Definition } from '../../check/checked.ts';
 import { present } from '../../model/errors.ts';
 import { toText } from '../../rule/convert/to-text.ts';
-import { type Expr, type Field, type Gather, partsOf } from '../../rule/expr.ts';
+import type { Expr, Field } from '../../rule/expr.ts';
 import { FALSE, form, op, or, ordered, text } from '../../sql/build.ts';
 import type { Sql } from '../../sql/tree.ts';
 import { anyOf, faultsOf, settle, sound, type Value } from '../faults.ts';
@@ -13,9 +13,7 @@ import { emit } from '../query/emit.ts';
 import type { Def, Layer } from '../query/layer.ts';
 import { fieldValue, type Planner, type Rows } from '../rows.ts';
 import { aggregateCall } from '../windows.ts';
-import { comparable, nameOf, Work } from '../work.ts';
-
-const gathersIn = (rule: Expr) => partsOf(rule).filter((part): part is Gather => part.kind === 'gather');
+import { comparable, gathersIn, nameOf, Work } from '../work.ts';
 
 /** Computes measures over groups. `argument` gives an aggregate's argument as a column of the input. */
 function measure(

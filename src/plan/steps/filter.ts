@@ -4,13 +4,23 @@ import { and, FALSE, or, unless } from '../../sql/build.ts';
 import type { Sql } from '../../sql/tree.ts';
 import { deciding, rejectedBy, voided } from '../faults.ts';
 import type { Planner, Rows } from '../rows.ts';
-import { Work } from '../work.ts';
+import { gathersIn, Work } from '../work.ts';
 
 export function derive(planner: Planner, rows: Rows, columns: readonly Definition[]): Rows {
   const work = new Work(planner, rows);
-  for (const { field, rule } of columns) {
+  const waiting = new Map(columns.map((column) => [column.field, column]));
+  const ready = ({ rule }: Definition) => fieldsOf(rule).every((field) => !waiting.has(field));
+  function define({ field, rule }: Definition): void {
     const value = work.lower(rule, field.name);
     work.values.set(field, { ...value, sql: work.bench.name(field.name, value.sql) });
+    waiting.delete(field);
+  }
+  // Windows wait for each other, so that the order of the columns does not decide which rows they leave out.
+  while (waiting.size > 0) {
+    for (const column of waiting.values()) if (gathersIn(column.rule).length === 0 && ready(column)) define(column);
+    const windowed = [...waiting.values()].filter(ready);
+    for (const { field, rule } of windowed) for (const each of gathersIn(rule)) work.prepareWindow(each, field.name);
+    windowed.forEach(define);
   }
   return work.done('derive');
 }

@@ -110,7 +110,8 @@ export function join(planner: Planner, before: Rows, step: CheckedJoin): Rows {
   const number = (guard === 'after the join' || multiplies) && left.bench.define('row_number', rowNumber, true);
   const rightNumber = type === 'full' && right.bench.define(`${alias}_row_number`, rowNumber, true);
 
-  let on = condition.on;
+  // A row that was dropped must not use up a joined row that a full join would bring in.
+  let on = type === 'full' ? and(condition.on, unless(before.aside)) : condition.on;
   let several: Sql = FALSE;
   if (guard === 'on the joined side') {
     const partition = [...rightKeys, right.flag(`${alias}_candidate`, candidate)].filter(
@@ -176,7 +177,12 @@ export function join(planner: Planner, before: Rows, step: CheckedJoin): Rows {
   ]);
   const ofOwnRow = deciding(condition.leftFaults).map((fault) => ({ ...fault, policy: fault.policy ?? policy }));
   const used = [...ofOwnRow, ...outcomes, ...ofJoinedRow];
-  const brought = guardedValues(theirs.values, matched, automatic ? used : outcomes);
+  // Where the row's own values cannot be read, the joined ones are unknown rather than NULL.
+  const unknown = only(
+    type === 'full' && number ? notNull(number) : TRUE,
+    ofOwnRow.filter(({ site }) => site.voids),
+  );
+  const brought = guardedValues(theirs.values, matched, automatic ? used : [...unknown, ...outcomes]);
   const rows: Rows = { ...ours, layer, values: new Map([...ours.values, ...brought]) };
   if (automatic) return rows;
 
@@ -210,5 +216,6 @@ export function join(planner: Planner, before: Rows, step: CheckedJoin): Rows {
       layer: graph.layer(`inner_${alias}`, { kind: 'join', input: ours.layer, other: theirs.layer, type: 'inner', on }),
     };
   }
-  return keepWhere(new Work(planner, result), result, `matched_${alias}`, matched, or(unreadable, doubt));
+  const unsure = or(unreadable, and(doubt, asked));
+  return keepWhere(new Work(planner, result), result, `matched_${alias}`, matched, unsure);
 }
