@@ -23,7 +23,7 @@ import {
 } from '../sql/build.ts';
 import type { Dialect } from '../sql/dialect.ts';
 import type { Sql } from '../sql/tree.ts';
-import { anyOf, type Fault, faultsOf, noFaults, type Site, sound, type Value } from './faults.ts';
+import { anyOf, type Fault, faultsOf, noFaults, type Site, sound, type Value, voided } from './faults.ts';
 import type { Setting } from './setting.ts';
 
 /** Where a rule is turned into SQL. */
@@ -74,13 +74,13 @@ function lowerCall(expr: Extract<Expr, { kind: 'call' | 'gather' }>, scope: Scop
   if (typeof spelling !== 'function') return { sql: form(spelling, ...values), faults: inherited };
 
   const own: Fault[] = [];
+  const settled = inputs.every((input) => input.settled || input.faults.length === 0);
   const shared = (index: number) => (values[index] = scope.share(present(values[index])));
   const fail = (code: Site['code'], message: string, value: Sql, test: Sql) => {
-    const already = anyOf([...inherited, ...own].filter(({ site }) => site.voids));
-    const nulled = inputs.every(({ settled }) => settled) && own.length === 0;
     own.push({
       site: { code, column: scope.subject, message, value, voids: true },
-      when: nulled ? test : and(test, unless(already)),
+      // It gets a name, or each fault of a long rule would spell out all those before it.
+      when: settled && own.length === 0 ? test : scope.share(and(test, unless(voided([...inherited, ...own])))),
     });
   };
   const sql = spelling({
@@ -120,7 +120,8 @@ function lowerCall(expr: Extract<Expr, { kind: 'call' | 'gather' }>, scope: Scop
       return when(op('<>', divisor, integer(0)), divisor);
     },
   });
-  return { sql, faults: own.length > 0 ? [...inherited, ...own] : inherited };
+  // A built-in that can fail gives NULL for NULL, and where it fails.
+  return own.length > 0 ? { sql, faults: [...inherited, ...own], settled } : { sql, faults: inherited };
 }
 
 /** The faults of a value that is used only where `taken` holds. They get a name, or nested choices would repeat them. */
@@ -146,7 +147,7 @@ function lowerCase(args: readonly Expr[], scope: Scope): Value {
   const sqls = parts.map(({ sql }, index) => (isTest(index) ? scope.share(sql) : sql));
   // The place of the result that is taken. A faulty test takes none.
   const branches = parts.flatMap(({ faults }, index) => {
-    const stop = isTest(index) && anyOf(faults.filter(({ site }) => site.voids));
+    const stop = isTest(index) && voided(faults);
     return stop ? [...(stop === FALSE ? [] : [stop, integer(index)]), present(sqls[index]), integer(index + 1)] : [];
   });
   const taken = scope.share({ kind: 'case', args: [...branches, integer(parts.length - (parts.length % 2))] });
@@ -161,9 +162,10 @@ function lowerCoalesce(args: readonly Expr[], scope: Scope): Value {
   if (faultsOf(parts.slice(1)).length === 0)
     return { sql: coalesce(...parts.map(({ sql }) => sql)), faults: faultsOf(parts) };
   const sqls = parts.map(({ sql }) => scope.share(sql));
-  const faults = parts.flatMap((part, index) =>
-    index === 0 ? part.faults : whereTaken(isNull(coalesce(...sqls.slice(0, index))), part, scope),
-  );
+  // A faulty value is not a missing one: what follows it is not used.
+  const reached = (index: number) =>
+    and(isNull(coalesce(...sqls.slice(0, index))), unless(voided(faultsOf(parts.slice(0, index)))));
+  const faults = parts.flatMap((part, index) => (index === 0 ? part.faults : whereTaken(reached(index), part, scope)));
   return { sql: coalesce(...sqls), faults: merged(faults, scope) };
 }
 
@@ -180,10 +182,12 @@ function lowerConversion(expr: Extract<Expr, { kind: 'convert' }>, scope: Scope)
     voids: true,
     ...explainConversion(from, expr.type, expr.spelling),
   };
-  const fresh = input.settled ? [] : [unless(anyOf(input.faults.filter((fault) => fault.site.voids)))];
+  const failed = and(isNull(made), notNull(given));
+  const earlier = input.settled ? FALSE : voided(input.faults);
+  const fresh = earlier === FALSE ? failed : scope.share(and(failed, unless(earlier)));
   return {
     sql: made,
-    faults: [...input.faults, { site, when: and(isNull(made), notNull(given), ...fresh) }],
+    faults: [...input.faults, { site, when: fresh }],
     settled: input.settled === true,
   };
 }

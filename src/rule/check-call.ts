@@ -14,12 +14,15 @@ export interface CallSite {
   readonly refuse: (code: DiagnosticCode, message: string, hint?: string, arg?: Expr) => Expr;
 }
 
+const isWhole = (type: Type) => isExact(type) && scaleOf(type) === 0;
+
 const expectations: Partial<Record<Accepts, readonly [string, Type, (type: Type) => boolean]>> = {
   text: ['text', types.text, (type) => type.kind === 'text'],
   boolean: ['true or false', types.boolean, (type) => type.kind === 'boolean'],
   number: ['a number', types.integer, isNumber],
   exact: ['an integer or a decimal', types.integer, isExact],
-  count: ['a whole number', types.integer, (type) => isExact(type) && scaleOf(type) === 0],
+  count: ['a whole number', types.integer, isWhole],
+  whole: ['a whole number', types.integer, isWhole],
   dated: ['a date or a timestamp', types.date, isDated],
 };
 
@@ -29,6 +32,8 @@ function mismatchHint(name: string, accepts: Accepts, { kind }: Type): string | 
   if (isDated({ kind } as Type) && (name === '+' || name === '-'))
     return "Use `date_add('day', n, x)` or `date_diff('day', a, b)`.";
   if (accepts === 'dated') return 'Convert it with `cast(x as date)` or `parse_date(x, format)`.';
+  if (isNumber({ kind } as Type) && accepts !== 'text')
+    return 'Say how it loses its fraction, with `round` or `trunc`.';
   if (accepts === 'text') return 'Convert it with `cast(x as text)`.';
   return kind === 'text' ? 'Convert it with `cast(x as integer)` or `cast(x as decimal(12,2))`.' : undefined;
 }
@@ -51,7 +56,10 @@ function accepted(given: Expr, accepts: Accepts, name: string, site: CallSite): 
   }
   const [wanted, usual, holds] = expectation;
   const arg = given.type.kind === 'null' && given.kind !== 'constant' ? converted(given, usual) : adapted(given, usual);
-  if (holds(arg.type)) return accepts === 'count' && arg.type.kind !== 'integer' ? converted(arg, types.integer) : arg;
+  if (holds(arg.type)) {
+    if (accepts === 'count' && arg.type.kind !== 'integer') return converted(arg, types.integer);
+    return accepts === 'whole' && arg.type.kind === 'decimal' ? converted(arg, types.bigint) : arg;
+  }
   const subject = name === 'negate' ? '-' : name;
   return site.refuse(
     'type-mismatch',
@@ -90,7 +98,10 @@ function refuseMix(site: CallSite, so: Type, value: Expr): void {
     site.refuse('needs-timezone', `${a} and ${b} do not meet without a time zone.`, hint, value);
     return;
   }
-  const hint = (constantOf(value) !== undefined && spellingHint(so)) || 'Convert one of them with `cast`.';
+  const written = constantOf(value);
+  const quotedNumber = isNumber(so) && value.type.kind === 'text' && /^-?\d+(\.\d+)?$/.test(written ?? '');
+  const respell = quotedNumber ? 'Write the number without quotes.' : written !== undefined && spellingHint(so);
+  const hint = respell || 'Convert one of them with `cast`.';
   site.refuse('type-mismatch', `This is ${b}, but it meets ${a}.`, hint, value);
 }
 

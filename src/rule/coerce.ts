@@ -46,7 +46,8 @@ export function adapted(expr: Expr, to: Type): Expr {
   if (expr.value === null) return to.kind === 'null' ? expr : constant(null, to);
   const temporal = expr.type.kind === 'text' && (isDated(to) || to.kind === 'time');
   const value = temporal ? readConstant(expr.value, to) : undefined;
-  return value === undefined ? expr : constant(value, to);
+  if (value !== undefined) return constant(value, to);
+  return to.kind === 'date' ? adapted(expr, types.timestamp) : expr;
 }
 
 /** The traits of a value that may be any of these. */

@@ -47,7 +47,10 @@ class Parser {
     const { kind, key } = this.tokens.peek();
     if (kind === 'end') return node;
     const prose = kind === 'symbol' ? undefined : 'If this is prose, put it under `todo`.';
-    throw this.tokens.unexpected('an operator or the end of the rule', leftoverHints[key] ?? prose);
+    throw this.tokens.unexpected(
+      'an operator or the end of the rule',
+      (kind !== 'word' && leftoverHints[key]) || prose,
+    );
   }
 
   private call(name: string, nameSpan: Span, start: number, args: readonly Node[]): CallNode {

@@ -3,6 +3,7 @@ import {
   boundOf,
   type DecimalType,
   decimal,
+  fits,
   type IntegerType,
   isExact,
   isInteger,
@@ -14,6 +15,7 @@ import {
 } from '../../model/type.ts';
 import { cast, form, op, typeOf } from '../../sql/build.ts';
 import type { Sql } from '../../sql/tree.ts';
+import { converted } from '../coerce.ts';
 import { inRange } from '../convert/convert.ts';
 import type { Expr } from '../expr.ts';
 import type { Builtin, CallCheck, CallSql } from './builtin.ts';
@@ -46,12 +48,17 @@ export function onDoubles(call: CallCheck): Expr | undefined {
 
 /** An exact result that may not fit its type. `wide` is the same sum in Postgres's unlimited numbers. */
 export function fitted(call: CallSql, result: Sql, wide: Sql, type: IntegerType | DecimalType): Sql {
+  // DuckDB computes what two expressions have in common ahead of both, and so outside `try`, unless it is in a `case`.
   const guarded = form(
-    { duckdb: 'try(cast($1 as $3))', postgres: 'case when $4 then cast($2 as $3) end' },
+    {
+      duckdb: 'case when $5 is not null then try(cast($1 as $3)) end',
+      postgres: 'case when $4 then cast($2 as $3) end',
+    },
     result,
     wide,
     typeOf(type),
     inRange(wide, type),
+    call.shared(0),
   );
   return call.orFault(guarded, overflow);
 }
@@ -84,7 +91,10 @@ function arithmetic(operator: Operator): Builtin {
           'Round a factor first.',
         );
       }
-      return onDoubles(call) ?? call.returns(exactResult(operator, a, b).type);
+      const { type } = exactResult(operator, a, b);
+      // The terms of a sum are brought to its scale first, where the longest of them may not fit.
+      const aligned = (arg: Expr) => (operator === '*' || fits(arg.type, type) ? arg : converted(arg, type));
+      return onDoubles(call) ?? call.returns(type, call.args.map(aligned));
     },
     sql(call) {
       if (call.type.kind === 'double') return doubleResult(call, operator, call.shared(0), call.shared(1));

@@ -3,9 +3,12 @@ import type { Type } from '../../model/type.ts';
 import type { Form, Sql } from '../../sql/tree.ts';
 import type { Expr, Traits } from '../expr.ts';
 
-/** What an argument must be. `count` is a whole number, `shown` is anything and arrives as its text. */
+/**
+ * What an argument must be. `count` and `whole` are whole numbers, and arrive as an integer and as a bigint at most.
+ * `shown` is anything, and arrives as its text.
+ */
 export type Accepts =
-  'any' | 'text' | 'shown' | 'boolean' | 'number' | 'exact' | 'count' | 'dated' | 'constant' | 'zone';
+  'any' | 'text' | 'shown' | 'boolean' | 'number' | 'exact' | 'count' | 'whole' | 'dated' | 'constant' | 'zone';
 
 /** `?` marks an optional argument, and `...` one that may repeat. */
 export type Parameter = Accepts | `${Accepts}?` | `${Accepts}...`;

@@ -13,6 +13,7 @@ import {
 import { and, cast, form, integer, literal, notNull, op, TRUE, typeOf, when } from '../../sql/build.ts';
 import type { Sql } from '../../sql/tree.ts';
 import { inRange } from '../convert/convert.ts';
+import { stepOf } from '../convert/read-number.ts';
 import { constantOf, invalid } from '../expr.ts';
 import { fitted, onDoubles, unlimited } from './arithmetic.ts';
 import type { Builtin, CallSql } from './builtin.ts';
@@ -21,10 +22,6 @@ import { doubleResult, overflow } from './doubles.ts';
 export const quotientScale = 10;
 
 const tenTo = (exponent: number) => integer(10n ** BigInt(exponent));
-
-/** The smallest step of a decimal with this scale: 0.01 for 2. */
-export const stepOf = (scale: number): Sql =>
-  scale === 0 ? integer(1) : literal(`0.${'1'.padStart(scale, '0')}`, decimal(scale, scale));
 
 /** A number's digits without the point, as one of DuckDB's integers. */
 export function unscaled(value: Sql, type: Type, as: string): Sql {

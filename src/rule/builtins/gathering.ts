@@ -3,9 +3,10 @@ import { boundOf, decimal, isInteger, maxPrecision, scaleOf, type Type, types, w
 import { cast, form, integer, isNull, notNull, op, ordered, typeOf, when } from '../../sql/build.ts';
 import type { Sql } from '../../sql/tree.ts';
 import { inRange } from '../convert/convert.ts';
+import { stepOf } from '../convert/read-number.ts';
 import { constantOf, invalid } from '../expr.ts';
 import type { Builtin, CallCheck, CallSql } from './builtin.ts';
-import { quotient, quotientType, stepOf, unscaled } from './division.ts';
+import { quotient, quotientType, unscaled } from './division.ts';
 import { overflow } from './doubles.ts';
 
 /** Sums are sized for ten billion rows. */
@@ -23,7 +24,7 @@ function exactSum(call: CallSql): { sql: Sql; limited: boolean } {
   // DuckDB aborts when a sum passes 128 bits, so it adds such numbers without a limit.
   const total = call.gather(
     'sum',
-    form({ duckdb: '$2', postgres: '$1' }, call.value(0), unscaled(call.value(0), from, 'bignum')),
+    form({ duckdb: 'cast($2 as bignum)', postgres: '$1' }, call.value(0), unscaled(call.value(0), from, 'varchar')),
   );
   const sql = form(
     { duckdb: 'try_cast(cast($1 as varchar) as decimal(38,0)) * $4', postgres: 'case when $3 then cast($1 as $2) end' },

@@ -24,12 +24,14 @@ function pieceProblem(part: string): string | undefined {
 /** The number of groups in a pattern, or why it is not in the syntax that RE2, Java and Postgres share. */
 function inspect(pattern: string): number | string {
   const parts = pattern.match(piece) ?? [];
+  const problem = parts.map(pieceProblem).find(Boolean);
+  if (problem) return problem;
   try {
     new RegExp(pattern);
   } catch (error) {
     return `${(error as Error).message.split(': ').at(-1)}.`;
   }
-  return parts.map(pieceProblem).find(Boolean) ?? parts.filter((part) => part === '(').length;
+  return parts.filter((part) => part === '(').length;
 }
 
 function withPattern(type: Type, groupsUsed: (call: CallCheck) => number): (call: CallCheck) => Expr {

@@ -1,8 +1,9 @@
 import { present } from '../../model/errors.ts';
 import { suggest } from '../../model/names.ts';
-import { types } from '../../model/type.ts';
+import { decimal, fits, types } from '../../model/type.ts';
 import { cast, form, integer, op, text, when } from '../../sql/build.ts';
 import type { Sql } from '../../sql/tree.ts';
+import { inRange } from '../convert/convert.ts';
 import { toLocal } from '../convert/to-text.ts';
 import { constant, constantOf, type Expr, invalid } from '../expr.ts';
 import type { Builtin, CallCheck, CallSql } from './builtin.ts';
@@ -40,13 +41,15 @@ const epoch = (moment: Sql) => form('extract(epoch from $1)', moment);
 const monthNumber = (moment: Sql) => form('$1 * 12 + $2 - 1', extract('year', moment), extract('month', moment));
 
 function add(call: CallSql): Sql {
-  const [period, count, moment] = [periodOf(call), call.shared(1), call.shared(2)];
+  const [period, given, moment] = [periodOf(call), call.shared(1), call.shared(2)];
+  // The calendar has fewer seconds than this, and a larger count could overflow before it is judged.
+  const count = fits(call.typeAt(1), types.integer) ? given : call.share(when(inRange(given, decimal(12, 0)), given));
   const months = monthsIn[period];
   const times = (size: number) => (size === 1 ? count : op('*', cast(count, types.bigint), integer(size)));
   const steps = times(months ?? present(secondsIn[period]));
   const within = months
     ? form('$1 + cast($2 as bigint) between 12 and 119999', monthNumber(moment), steps)
-    : form('$1 + $2 between -62135596800 and 253402300799.9999', epoch(moment), steps);
+    : form('$1 + $2 between -62135596800 and 253402300799', epoch(truncated('second', moment)), steps);
   const unit = months ? 'month' : 'second';
   const moved =
     call.type.kind === 'date' && !months
@@ -111,7 +114,7 @@ export const periodFunctions: readonly Builtin[] = [
       meaning: "Adds `n` periods. Adding months stops at the month's end.",
       example: ["date_add('month', 1, date '2026-01-31')", '2026-02-28'],
     },
-    parameters: ['constant', 'count', 'dated', 'zone?'],
+    parameters: ['constant', 'whole', 'dated', 'zone?'],
     check: withPeriod((call, period, short) => {
       const moment = present(call.args[2]);
       const zone = short && moment.type.kind === 'timestamptz' ? utc : call.args[3];

@@ -52,15 +52,16 @@ function padding(name: 'lpad' | 'rpad', side: string, example: string): Builtin 
     parameters: ['text', 'count', 'text?'],
     check: someText,
     sql(call) {
+      const bounded = Number(constantOf(call.args[1])) <= longestPadding;
+      // DuckDB computes a constant even in a branch that is not taken.
+      const length = bounded ? '$2' : `least($2, ${longestPadding})`;
       const padded = form(
-        `case when $2 is null or $3 is null then null when length($1) >= $2 or $3 = '' then $1 when $2 <= ${longestPadding} then ${name}($1, $2, $3) end`,
+        `case when $2 is null or $3 is null then null when length($1) >= $2 or $3 = '' then $1 when $2 <= ${longestPadding} then ${name}($1, ${length}, $3) end`,
         call.shared(0),
         call.shared(1),
         call.args[2] ? call.shared(2) : text(' '),
       );
-      return Number(constantOf(call.args[1])) <= longestPadding
-        ? padded
-        : call.orFault(padded, 'Padding stops at a million characters.');
+      return bounded ? padded : call.orFault(padded, 'Padding stops at a million characters.');
     },
   };
 }

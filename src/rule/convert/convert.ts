@@ -72,6 +72,15 @@ function readBoolean(value: Sql): Sql {
   ]);
 }
 
+function numberAsBoolean(value: Sql, from: Type): Sql {
+  // DuckDB raises an error when it compares 1 with a decimal that has no room for it.
+  const one = isExact(from) && wholeDigits(from) === 0 ? FALSE : op('=', value, integer(1));
+  return choose([
+    [op('=', value, integer(0)), FALSE],
+    [one, TRUE],
+  ]);
+}
+
 function readMoment(value: Sql, to: Type, spelling: Spelling, share: Share): Sql {
   const { format, timezone, alsoIso } = spelling;
   if (format) {
@@ -122,19 +131,12 @@ export function convert(value: Sql, from: Type, to: Type, spelling: Spelling, sh
     const local = from.kind === 'timestamptz' ? toLocal(value, timezone ?? 'UTC') : value;
     return fromText(formatted(local, from, format), to, {}, share);
   }
+  if (isNumber(from) && to.kind === 'boolean') return unsure(numberAsBoolean(share(value), from));
   const written = toText(from.kind === 'double' ? share(value) : value, from);
-  if (isNumber(from) && (isInteger(to) || to.kind === 'boolean')) {
+  if (from.kind === 'double' && isInteger(to)) {
+    // A double's text may have an exponent, which only a decimal reads.
     const whole = decimal(19, 0);
-    const digits = convert(value, from, whole, {}, share).sql;
-    return unsure(
-      convert(
-        to.kind === 'boolean' ? cast(digits, types.text) : digits,
-        to.kind === 'boolean' ? types.text : whole,
-        to,
-        {},
-        share,
-      ).sql,
-    );
+    return convert(fromText(written, whole, {}, share).sql, whole, to, {}, share);
   }
   return fromText(written, to, { format, timezone, alsoIso: !isNumber(from), printed: true }, share);
 }

@@ -26,8 +26,8 @@ function castIso(value: Sql, type: Type): Sql {
 }
 
 export function readDate(value: Sql): Sql {
-  const others =
-    '[0-9]{4}(?:-[0-9][0-9]?-|/[0-9][0-9]?/)[0-9][0-9]?|[0-9][0-9]?(?: [A-Za-z]{3} |-[A-Za-z]{3}-)[0-9]{4}';
+  const [month, date] = ['(?:0?[1-9]|1[0-2])', '(?:0?[1-9]|[1-3][0-9])'];
+  const others = `[0-9]{4}(?:-${month}-|/${month}/)${date}|${date}(?: [A-Za-z]{3} |-[A-Za-z]{3}-)[0-9]{4}`;
   const parsed = form(
     {
       duckdb: "cast(try_strptime($1, ['%Y-%m-%d', '%Y/%m/%d', '%d %b %Y', '%d-%b-%Y']) as date)",
@@ -42,14 +42,7 @@ export function readDate(value: Sql): Sql {
   return choose([
     // Midnight is how spreadsheets and many databases write a date.
     [matches(value, `${day}(?:[T ]00:00(?::00(?:\\.0{1,9})?)?)?`), castIso(value, types.date)],
-    [
-      and(
-        matches(value, others),
-        form("$1 not like '%0000%'", value),
-        form('not $1', matches(value, '(?:.*[-/])?00?(?:[-/ ].*)?')),
-      ),
-      parsed,
-    ],
+    [and(matches(value, others), form("$1 not like '%0000%'", value)), parsed],
   ]);
 }
 

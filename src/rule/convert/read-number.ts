@@ -1,5 +1,5 @@
-import { type DecimalType, type IntegerType, integerBits, types } from '../../model/type.ts';
-import { and, cast, choose, form, integer, matches, op, or, text, typeOf, when } from '../../sql/build.ts';
+import { type DecimalType, decimal, type IntegerType, integerBits, types } from '../../model/type.ts';
+import { and, cast, choose, form, integer, literal, matches, op, or, text, typeOf, when } from '../../sql/build.ts';
 import type { Sql } from '../../sql/tree.ts';
 import { escapePattern } from '../date-format.ts';
 import type { Spelling } from '../expr.ts';
@@ -44,26 +44,33 @@ export function readInteger(value: Sql, type: IntegerType, pointIsKnown: boolean
   return when(matches(value, `[+-]?[0-9]{1,200}(?:\\.${zeros})?`), inRange);
 }
 
+/** The smallest step of a decimal with this scale: 0.01 for 2. */
+export const stepOf = (scale: number): Sql =>
+  scale === 0 ? integer(1) : literal(`0.${'1'.padStart(scale, '0')}`, decimal(scale, scale));
+
 export function readDecimal(value: Sql, type: DecimalType): Sql {
   const { precision, scale } = type;
   const whole = precision - scale;
   const plain = `-?${whole > 0 ? `[0-9]{1,${whole}}` : '0'}${scale > 0 ? `(?:\\.[0-9]{1,${scale}})?` : ''}`;
-  // DuckDB rounds in silence and misjudges the size of some exponents, so its result counts only with the same digits.
-  const guess = form(
-    `coalesce(try_cast($1 as $2), try_cast(cast(try_cast($1 as double) as varchar) as $2), try_cast(try_cast($1 as decimal(38,${scale})) as $2))`,
+  // DuckDB rounds in silence, and with an exponent it misjudges what fits, so the point is moved in the text.
+  const digits = form("ltrim(regexp_replace($1, '[eE].*|[^0-9]', '', 'g'), '0')", value);
+  const exponent = "coalesce(try_cast(regexp_extract($1, '[eE](.*)', 1) as integer), 0)";
+  const length = form(
+    `cast(length($2) - length(regexp_extract($1, '\\.([0-9]*)', 1)) + ${exponent} + ${scale} as integer)`,
     value,
-    typeOf(type),
+    digits,
   );
+  const unscaled = `try_cast(if($1 like '-%', '-0', '0') || rpad($3, $4, '0') as decimal(${precision},0))`;
   const exact = form(
     {
-      duckdb: 'case when $3 = $4 then $5 end',
+      duckdb: `case when length(rtrim($3, '0')) <= greatest($4, 0) then cast(${unscaled} * $5 as $2) end`,
       postgres: `case when abs(cast($1 as numeric)) < 1e${whole} and min_scale(cast($1 as numeric)) <= ${scale} then cast($1 as $2) end`,
     },
     value,
     typeOf(type),
-    digitsOf(value),
-    digitsOf(cast(guess, types.text)),
-    guess,
+    digits,
+    length,
+    stepOf(scale),
   );
   return choose([
     [matches(value, plain), form({ duckdb: 'try_cast($1 as $2)', postgres: 'cast($1 as $2)' }, value, typeOf(type))],

@@ -1,0 +1,56 @@
+import { preview } from '../../src/index.ts';
+import type { Engine } from '../support/engines.ts';
+import { inSandbox } from '../support/sandbox.ts';
+
+export type Cell = string | null;
+
+const rule = (text: string) => `|-\n            ${text}`;
+
+/**
+ * What each rule gives in each row: its value, or `!` and the codes of its faults. The rules may read `id`, the place
+ * of the row. A project with errors throws them.
+ */
+export function evaluate(
+  engine: Engine,
+  rules: readonly string[],
+  columns: Readonly<Record<string, string>> = {},
+  rows: readonly (readonly Cell[])[] = [[]],
+): Promise<Cell[][]> {
+  const names = Object.keys(columns);
+  const records = rows.map((row, id) => ({ id, ...Object.fromEntries(names.map((name, at) => [name, row[at]])) }));
+  const project = [
+    'name: rules',
+    'sources:\n  given:\n    file: given.jsonl\n    columns:\n      id: integer',
+    ...names.map((name) => `      ${name}: ${columns[name]}`),
+    'targets:\n  results:\n    from: given\n    on_error: warn\n    steps:\n      - derive:',
+    ...rules.map((text, index) => `          r${index}: ${rule(text)}`),
+    '    columns:\n      id:',
+    ...rules.map((_, index) => `      r${index}:`),
+  ];
+  return inSandbox(engine, async (sandbox) => {
+    sandbox.write('mapwright.yaml', `${project.join('\n')}\n`);
+    sandbox.write('given.jsonl', records.map((record) => `${JSON.stringify(record)}\n`).join(''));
+    const result = await preview({ ...sandbox.project, target: 'results', limit: 1_000_000 });
+    if (!result.ok) {
+      const errors = result.diagnostics.map(({ code, message, source_line }) => `${code}: ${message}${source_line}`);
+      throw new Error([...errors, result.target?.message].join('\n'));
+    }
+    const cells = result.rows.toSorted(([a], [b]) => Number(a) - Number(b)).map((row) => row.slice(1));
+    for (const { fault, column_name, value, source_row } of result.target?.faults ?? []) {
+      const [row, at] = [cells[Number(JSON.parse(source_row ?? '{}').id)], Number(column_name?.slice(1))];
+      if (!row || !column_name?.startsWith('r')) throw new Error(`The input ${value} is no ${column_name}.`);
+      row[at] = `${row[at] ?? ''}!${fault}`;
+    }
+    return cells;
+  });
+}
+
+/** The values of one rule, row by row. */
+export async function column(
+  engine: Engine,
+  text: string,
+  columns: Readonly<Record<string, string>>,
+  rows: readonly (readonly Cell[])[],
+): Promise<(Cell | undefined)[]> {
+  return (await evaluate(engine, [text], columns, rows)).map(([cell]) => cell);
+}

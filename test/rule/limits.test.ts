@@ -1,0 +1,70 @@
+import fc from 'fast-check';
+import { describe, expect, test } from 'vitest';
+import { types } from '../../src/model/type.ts';
+import { builtinGroups } from '../../src/rule/builtins/index.ts';
+import { checkRule } from '../../src/rule/check-rule.ts';
+import { invalid, noTraits, read } from '../../src/rule/expr.ts';
+import { maxRuleDepth } from '../../src/rule/parse.ts';
+import { engines } from '../support/engines.ts';
+import { column, evaluate } from './evaluate.ts';
+
+const names = Object.values(builtinGroups).flatMap((group) => group.flatMap(({ name, doc }) => (doc ? [name] : [])));
+const values = "a 0 -1 2.50 1e400 null true 'day' 'UTC' 'YYYY' '(' '' constructor now()".split(' ');
+const grammar = `( ) , . * + - / || = < :: ' " [ -- /* 😀 and or not is in between like escape case when then else end
+  distinct from as over partition order by rows preceding ignore nulls cast( extract( date decimal(5,2) __proto__`;
+
+function expectDiagnosticOrValue(value: string): void {
+  const places: number[] = [];
+  const expr = checkRule(
+    { value, file: { path: 'rule', text: value }, start: 0, end: value.length },
+    {
+      report: (_, { start }) => places.push(start),
+      resolve: () => read({ name: 'a', type: types.timestamptz, traits: noTraits }),
+      allows: 'windows',
+    },
+  );
+  expect(expr === invalid).toBe(places.length > 0);
+  for (const start of places) expect(start).toBeLessThanOrEqual(value.length);
+}
+
+test('any run of tokens gives a value or a diagnostic', () => {
+  const token = fc.constantFrom(...values, ...grammar.split(/\s+/), 'sum(', 'if(');
+  const rule = fc.array(token, { minLength: 1, maxLength: 8 }).map((tokens) => tokens.join(' '));
+  fc.assert(fc.property(rule, expectDiagnosticOrValue), { seed: 1, numRuns: 5000 });
+});
+
+test('any call gives a value or a diagnostic', () => {
+  const call = (arg: fc.Arbitrary<string>) =>
+    fc
+      .tuple(fc.constantFrom(...names), fc.array(arg, { maxLength: 4 }), fc.constantFrom('', '', ' over (order by 1)'))
+      .map(([name, args, over]) => `${name}(${args.join(', ')})${over}`);
+  const value = fc.constantFrom(...values);
+  fc.assert(fc.property(call(fc.oneof(value, value, call(value))), expectDiagnosticOrValue), {
+    seed: 1,
+    numRuns: 10_000,
+  });
+});
+
+describe.each(engines)('on $name', (engine) => {
+  const depth = maxRuleDepth - 10;
+  const nested = (open: string, close: string) => `${open.repeat(depth)}x${close.repeat(depth)}`;
+  const times = (length: number, part: (index: number) => string) => Array.from({ length }, (_, index) => part(index));
+
+  test('rules that have an overflow in common are faults, each of its own', async () => {
+    const rules = ['a * a', 'a * a + 1', 'a + a * a', 'b * b', 'b * b * 0.5'];
+    const cells = await evaluate(engine, rules, { a: 'bigint', b: 'decimal(38,0)' }, [['4294967296', '9'.repeat(38)]]);
+    expect(cells).toEqual([rules.map(() => '!bad_value')]);
+  });
+
+  test.each([
+    ['a sum', times(depth, () => 'x').join(' + '), 'integer', String(2 * depth)],
+    ['a sum that may overflow', times(depth, () => 'x').join(' + '), 'bigint', String(2 * depth)],
+    ['choices that may fail', `${'coalesce(div(1, x - 2 + 1) + '.repeat(25)}x${', 0)'.repeat(25)}`, 'bigint', '27'],
+    ['calls', nested('trim(', ')'), 'text', '2'],
+    ['choices', nested('if(x = 1, 0, ', ')'), 'integer', '2'],
+    ['a wide case', `case x ${times(500, (n) => `when ${n} then 'n${n}'`).join(' ')} end`, 'integer', 'n2'],
+    ['a long list', `x in (${times(2000, String).join(', ')})`, 'integer', 'true'],
+  ])('%s near the limit runs', async (_, rule, type, result) => {
+    expect(await column(engine, rule, { x: type }, [['2']])).toEqual([result]);
+  });
+});
