@@ -52,32 +52,34 @@ function declaredCondition(row: Row, step: JoinStep, scan: Scan, binding: Bindin
   return back ?? invalid;
 }
 
-function checkAlias(row: Row, step: JoinStep, dataset: Dataset): void {
-  const { as } = step;
+/** Whether rules could not tell this join from something that is in the row, which is reported. */
+function nameIsTaken(row: Row, { as, dataset: name }: JoinStep, dataset: Dataset): boolean {
+  const { report } = row.context;
   const bindings = [row.driving, ...row.joined.filter(({ automatic }) => !automatic)];
-  if (as && bindings.some(({ alias }) => alias !== undefined && nameKey(alias) === nameKey(as.value))) {
-    row.context.report('duplicate-definition', as, `Another join is named \`${as.value}\`.`);
-    row.incomplete = true;
-  } else if (!as && bindings.some(({ alias, datasets }) => alias === undefined && datasets.includes(dataset))) {
-    row.context.report(
+  const taken = bindings.some(({ alias, datasets }) =>
+    as
+      ? alias !== undefined && nameKey(alias) === nameKey(as.value)
+      : alias === undefined && datasets.includes(dataset),
+  );
+  if (taken && as) report('duplicate-definition', as, `Another join is named \`${as.value}\`.`);
+  else if (taken)
+    report(
       'duplicate-definition',
-      step.dataset,
-      `\`${step.dataset.value}\` is in the row already.`,
+      name,
+      `\`${name.value}\` is in the row already.`,
       'Give this join a name with `as`.',
     );
-    row.incomplete = true;
-  }
+  return taken;
 }
 
 export function checkJoin(row: Row, step: JoinStep, reader: Dataset): void {
   const { directory, need, report } = row.context;
   const dataset = directory.find(step.dataset, reader);
   const checked = dataset && need(dataset, step.dataset);
-  if (!checked) {
+  if (!checked || nameIsTaken(row, step, dataset)) {
     row.incomplete = true;
     return;
   }
-  checkAlias(row, step, dataset);
   const { scan, binding } = row.scan(checked, step.as?.value);
   let on = step.on || step.broken ? invalid : declaredCondition(row, step, scan, binding);
   // Its own references are not followed while its condition is checked: they would be joined before it.

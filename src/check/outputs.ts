@@ -108,7 +108,8 @@ function defineOutput(
   // A reading that moves to a column in another zone stays the same instant.
   const moves = zone && from && from !== zone && given.type.kind === 'timestamp';
   let rule = moves ? converted(given, types.timestamptz, { timezone: from }) : given;
-  if (declared || moves) {
+  if (column.format && !format) rule = invalid;
+  else if (declared || moves) {
     warnOfSize(given, type, at, report);
     const timezone = rule.type.kind === 'timestamptz' ? (zone ?? from) : (from ?? zone);
     rule = checkConversion(rule, type, { format, timezone }, at, report);
@@ -122,21 +123,6 @@ function defineOutput(
     traits: declaredTraits(column, given.traits, report),
   };
   return { column, field, rule, copies: given.kind === 'field' ? given.field : undefined };
-}
-
-function checkNames(outputs: readonly DefinedOutput[], target: Target, report: Report): void {
-  const seen = new Set<string>();
-  for (const { field, column } of outputs) {
-    const lower = field.name.toLowerCase();
-    if (seen.has(lower))
-      report(
-        'duplicate-definition',
-        column?.name ?? target.name,
-        `Two output columns are named \`${field.name}\`.`,
-        'Names that differ only in case are one name in a warehouse.',
-      );
-    seen.add(lower);
-  }
 }
 
 export function defineOutputs(row: Row, target: Target): DefinedOutputs {
@@ -153,7 +139,20 @@ export function defineOutputs(row: Row, target: Target): DefinedOutputs {
   const copies = new Map<Field, Field>();
   const outputs: DefinedOutput[] = [];
   const places = new Map<Field | TargetColumn, Field>();
+  const taken = new Set<string>();
   function add(place: Field | TargetColumn, output: DefinedOutput, copied: Field | undefined): void {
+    const { name } = output.field;
+    if (taken.has(name.toLowerCase())) {
+      const hint = 'Names that differ only in case are one name in a warehouse.';
+      report(
+        'duplicate-definition',
+        output.column?.name ?? target.name,
+        `Two output columns are named \`${name}\`.`,
+        hint,
+      );
+      return;
+    }
+    taken.add(name.toLowerCase());
     outputs.push(output);
     index.add(output.field);
     if (inherited.length > 0) places.set(place, output.field);
@@ -178,7 +177,6 @@ export function defineOutputs(row: Row, target: Target): DefinedOutputs {
       );
     }
   }
-  checkNames(outputs, target, report);
   if (outputs.length === 0 && !row.incomplete && !declared.some(({ omit }) => omit && inherited.length === 0)) {
     report('missing-key', target.name, `\`${target.name.value}\` has no columns.`);
   }

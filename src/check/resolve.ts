@@ -57,40 +57,41 @@ export function unknownHint(row: Row, name: string, more: readonly Field[] = [])
   return nearest(name, known) === undefined && name.startsWith('current_') ? functionHint(name) : suggest(name, known);
 }
 
-function unqualified(row: Row, name: string, rule: Text, node: NameNode, outputs: Outputs | undefined): Expr {
-  const inputs = inputsNamed(row, name);
-  const [output, another] = outputs?.fields.find(name) ?? [];
-  if (inputs.length === 1 && !output) return read(present(inputs[0]));
-  const at = within(rule, node.start, node.end);
-  if (output && another && inputs.length === 1 && inputs[0] === outputs?.copies.get(output))
-    return read(present(inputs[0]));
-  if (output && another) return theOnly(row, [output, another], name, at);
-  if (output && outputs) {
-    const copied = outputs.copies.get(output);
-    // An output that has the name only as the label of the column that it copies does not stand for that column.
-    const byLabel = nameKey(output.name) !== nameKey(name);
-    if (byLabel && inputs.length === 1 && inputs[0] === copied) return read(present(copied));
-    if (
-      outputs.final ||
-      inputs.length === 0 ||
-      (inputs.length === 1 && inputs[0] === copied) ||
-      output.type.kind === 'unknown'
-    )
-      return read(output);
-    const owner = row.joined.find(({ fields }) => fields.includes(present(inputs[0]))) ?? row.driving;
-    const hint = `Write \`${calledBy(owner)}.${name}\` for the input, or \`target.${name}\` for the output.`;
-    row.context.report('ambiguous-name', at, `\`${name}\` is both an input column and an earlier output column.`, hint);
-    return invalid;
-  }
-  if (inputs.length > 0) return theOnly(row, inputs, name, at);
-  if (builtinNamed(name.toLowerCase())?.name === 'now' && name.toLowerCase() !== 'now')
+/** The outputs that a name could mean. A copy answers to its label only where no input does. */
+function outputsNamed({ fields, copies }: Outputs, name: string, inputs: readonly Field[]): readonly Field[] {
+  const found = fields.find(name);
+  if (inputs.length === 0 || found.length === 0) return found;
+  return found.filter((field) => !copies.has(field) || field.name === name || nameKey(field.name) === nameKey(name));
+}
+
+/** Whether a name that is both this output and these inputs would leave a reader in doubt. */
+function clashes(output: Field, inputs: readonly Field[], { final, copies }: Outputs): boolean {
+  if (final || inputs.length === 0 || output.type.kind === 'unknown') return false;
+  return inputs.length > 1 || inputs[0] !== copies.get(output);
+}
+
+function notAColumn(row: Row, name: string, at: Position, outputs: Outputs | undefined): Expr {
+  if (builtinNamed('now')?.aliases?.includes(name.toLowerCase()))
     return { kind: 'now', type: types.timestamptz, traits: noTraits };
   if (row.incomplete) return invalid;
-  const quoted = rule.file.text[at.start] === '"' && !nearest(name, namesOf(row.columns()));
+  const quoted = at.file.text[at.start] === '"' && !nearest(name, namesOf(row.columns()));
   const hint = quoted
     ? `Double quotes hold a name. Text goes in single quotes: '${name}'.`
     : unknownHint(row, name, outputs?.fields.items);
   row.context.report('unknown-name', at, `There is no column \`${name}\` here.`, hint);
+  return invalid;
+}
+
+function unqualified(row: Row, name: string, at: Position, outputs: Outputs | undefined): Expr {
+  const inputs = inputsNamed(row, name);
+  const earlier = outputs ? outputsNamed(outputs, name, inputs) : [];
+  const [output] = earlier;
+  if (!outputs || !output)
+    return inputs.length > 0 ? theOnly(row, inputs, name, at) : notAColumn(row, name, at, outputs);
+  if (!clashes(output, inputs, outputs)) return theOnly(row, earlier, name, at);
+  const owner = row.joined.find(({ fields }) => fields.includes(present(inputs[0]))) ?? row.driving;
+  const hint = `Write \`${calledBy(owner)}.${name}\` for the input, or \`target.${name}\` for the output.`;
+  row.context.report('ambiguous-name', at, `\`${name}\` is both an input column and an earlier output column.`, hint);
   return invalid;
 }
 
@@ -158,7 +159,7 @@ function qualified(row: Row, node: NameNode, rule: Text, outputs: Outputs | unde
         'unknown-name',
         at,
         `No earlier output column is named \`${name}\`.`,
-        suggest(name, namesOf(outputs.fields.items)),
+        suggest(name, namesOf(outputs.fields.items)) ?? 'A rule can use only the output columns above it.',
       );
     return invalid;
   }
@@ -186,7 +187,7 @@ export function ruleContext(row: Row, outputs?: Outputs): RuleContext {
     report: row.context.report,
     resolve: (node, rule) =>
       node.parts.length === 1
-        ? unqualified(row, present(node.parts[0]), rule, node, outputs)
+        ? unqualified(row, present(node.parts[0]), within(rule, node.start, node.end), outputs)
         : qualified(row, node, rule, outputs),
   };
 }

@@ -1,5 +1,5 @@
 import type { Report } from '../model/diagnostic.ts';
-import type { Source } from '../model/project.ts';
+import type { FileSettings, Source } from '../model/project.ts';
 import { fileColumns } from '../model/stored.ts';
 import { types } from '../model/type.ts';
 import { type Field, noTraits, type RawText } from '../rule/expr.ts';
@@ -34,6 +34,27 @@ function checkSeparators({ decimal, thousands }: Source, report: Report): void {
   }
 }
 
+function isEncoding(label: string): boolean {
+  try {
+    // The file reader knows the same labels and this one more, but takes long to load.
+    return label.toLowerCase() === 'iso-8859-16' || Boolean(new TextDecoder(label));
+  } catch {
+    return false;
+  }
+}
+
+function checkFileSettings({ encoding, separator }: FileSettings, report: Report): void {
+  if (encoding && !isEncoding(encoding.value)) {
+    const hint = 'Common ones are utf-8, windows-1252, iso-8859-15, utf-16le, shift_jis and gbk.';
+    report('invalid-value', encoding, `\`${encoding.value}\` is not a known encoding.`, hint);
+  }
+  if (!separator || /^(comma|semicolon|space)$/i.test(separator.value)) return;
+  if (!/^[^"\r\n]+$/.test(separator.value) || Buffer.byteLength(separator.value) > 4) {
+    const hint = 'Write `tab`, or up to four characters other than a quote or a line end.';
+    report('invalid-value', separator, 'This cannot be a `separator`.', hint);
+  }
+}
+
 function provenanceOf({ file, columns }: Source, report: Report): Field[] {
   if (!file) return [];
   for (const { name } of columns) {
@@ -55,6 +76,7 @@ function provenanceOf({ file, columns }: Source, report: Report): Field[] {
 export function checkSource(source: Source, context: Context): CheckedSource {
   const { report } = context;
   checkSeparators(source, report);
+  if (source.file) checkFileSettings(source.file, report);
   const declared = source.columns.map((column) => {
     const type = column.type ? declaredType(column.type, report) : types.unknown;
     const field: Field = {

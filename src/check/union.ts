@@ -24,6 +24,8 @@ function disagreement(left: Field, right: Field): string | undefined {
   return zoned && a !== b ? `is in ${a ?? 'no time zone'} so far, and in ${b ?? 'none'}` : undefined;
 }
 
+const quoted = (fields: readonly Field[]) => fields.map(({ name }) => `\`${name}\``).join(', ');
+
 export function checkUnion(row: Row, name: Text, reader: Dataset): void {
   const { directory, need, report } = row.context;
   const dataset = directory.find(name, reader);
@@ -34,6 +36,7 @@ export function checkUnion(row: Row, name: Text, reader: Dataset): void {
   const mismatch = (message: string, hint: string) => row.incomplete || report('union-mismatch', name, message, hint);
   const branchHint = 'Shape the branch in a target with `load: inline`.';
   const paired = new Set<Field>();
+  const lacking: Field[] = [];
   const lefts = [
     ...row.columns(),
     ...row.unlisted.filter((field) => scan.fields.some((other) => other.name === field.name)),
@@ -41,7 +44,7 @@ export function checkUnion(row: Row, name: Text, reader: Dataset): void {
   const columns = lefts.map((left): CheckedUnion['columns'][number] => {
     const [right] = indexOf(scan.fields).find(left.name);
     if (!right) {
-      mismatch(`\`${name.value}\` has no column \`${left.name}\`.`, branchHint);
+      lacking.push(left);
       return { field: left, left: read(left), right: read(left) };
     }
     paired.add(right);
@@ -55,9 +58,15 @@ export function checkUnion(row: Row, name: Text, reader: Dataset): void {
       right: side(right),
     };
   });
-  const extra = listed.filter((field) => !paired.has(field)).map((field) => `\`${field.name}\``);
-  if (extra.length > 0)
-    mismatch(`The rows so far have no column ${extra.join(', ')}, which \`${name.value}\` has.`, branchHint);
+  const extra = listed.filter((field) => !paired.has(field));
+  if (lacking.length + extra.length > 0) {
+    const sides = [
+      lacking.length > 0 && `\`${name.value}\` has no column ${quoted(lacking)}.`,
+      extra.length > 0 && `The rows so far have no column ${quoted(extra)}, which \`${name.value}\` has.`,
+    ];
+    mismatch(sides.filter(Boolean).join(' '), branchHint);
+    row.incomplete = true;
+  }
 
   row.steps.push({ kind: 'union', scan, columns });
   const fields = columns.map(({ field }) => field);

@@ -1,0 +1,43 @@
+import { readFileSync } from 'node:fs';
+import picocolors from 'picocolors';
+import { expect, test } from 'vitest';
+import { renderDiagnostics } from '../../src/cli/render/diagnostics.ts';
+import { diagnosticCatalogue } from '../../src/model/diagnostic.ts';
+import { diagnose } from './project.ts';
+
+// A line is `code: YAML`, with ⏎ for a line break and «» around what must be underlined.
+const lines = readFileSync(new URL('mistakes.txt', import.meta.url), 'utf8')
+  .trim()
+  .split('\n');
+const mistakes = lines.map((line) => ({
+  line,
+  code: line.slice(0, line.indexOf(':')),
+  marked: /«(.*)»/.exec(line)?.[1],
+  text: line
+    .slice(line.indexOf(' ') + 1)
+    .replace(/[«»]/g, '')
+    .replaceAll('⏎', '\n'),
+}));
+
+test.each(mistakes.map((mistake) => [mistake.line, mistake] as const))('%s', async (_, { code, marked, text }) => {
+  const found = (await diagnose(text)).map(({ code, source_line, column, length }) => [
+    code,
+    source_line.slice(column - 1, column - 1 + length),
+  ]);
+  expect(found).toEqual([[code, marked]]);
+});
+
+test('the mistakes read well', async () => {
+  const diagnostics = await Promise.all(mistakes.map(({ text }) => diagnose(text)));
+  const rendered = await renderDiagnostics(diagnostics.flat(), picocolors.createColors(false));
+  await expect(rendered).toMatchFileSnapshot('mistakes.snap.txt');
+});
+
+test('a rule past the depth limit is too large', async () => {
+  expect(await diagnose(`x: ${'('.repeat(5000)}1${')'.repeat(5000)}`)).toMatchObject([{ code: 'too-large' }]);
+});
+
+test('every code has a mistake', () => {
+  const covered = new Set([...mistakes.map(({ code }) => code), 'too-large']);
+  expect(Object.keys(diagnosticCatalogue).filter((code) => !covered.has(code))).toEqual([]);
+});
