@@ -3,7 +3,7 @@ import { toText } from '../rule/convert/to-text.ts';
 import { type Field, fieldsOf } from '../rule/expr.ts';
 import { and, coalesce, form, isNull, TRUE, text, unless, when } from '../sql/build.ts';
 import type { Sql } from '../sql/tree.ts';
-import { anyOf, type Fault, settle, type Value, voided, withPolicy } from './faults.ts';
+import { anyOf, type Fault, isVoiding, settle, type Value, voided, withPolicy } from './faults.ts';
 import { shown } from './lower.ts';
 import { fieldValue, type Unique } from './rows.ts';
 import { comparable, type Work } from './work.ts';
@@ -30,12 +30,12 @@ export function finalValue(
     message: 'The column is required, but has no value.',
     value: text(null),
   } as const;
-  const explained = anyOf(given.faults.filter((fault) => fault.site.voids || fault.site.code === 'required'));
+  const explained = anyOf(given.faults.filter((fault) => isVoiding(fault) || fault.site.code === 'required'));
   const absent: Fault[] = fallback
     ? []
     : [{ site, when: and(isNull(sql), unless(explained)), policy: onError, decisive: true }];
   // A required value that could not be made cannot load as NULL.
-  const strict = faults.map((fault) => (fault.site.voids ? { ...fault, decisive: true } : fault));
+  const strict = faults.map((fault) => (isVoiding(fault) ? { ...fault, decisive: true } : fault));
   return { ...made, faults: [...strict, ...absent] };
 }
 
@@ -73,7 +73,9 @@ export function addColumnChecks(
         checkFaults(work, check, asRead?.get(field) ?? toText(value.sql, field.type)),
       );
       // Another column's fault leaves this value unchecked, but does not take it away.
-      return [field, { ...value, faults: [...new Set([...value.faults, ...own])] }] as const;
+      const foreign = (fault: Fault) => isVoiding(fault) && !value.faults.some(({ site }) => site === fault.site);
+      const added = own.map((fault) => (foreign(fault) ? { ...fault, voids: false } : fault));
+      return [field, { ...value, faults: [...new Set([...value.faults, ...added])] }] as const;
     });
   for (const [field, value] of checked) work.values.set(field, value);
 }

@@ -36,6 +36,8 @@ export interface Fault {
   readonly policy?: Policy | undefined;
   /** The value decides where its row goes, so the row cannot load with a warning. */
   readonly decisive?: boolean;
+  /** Whether it takes away the value that carries it, where that differs from what it did at its site. */
+  readonly voids?: boolean;
 }
 
 /** A fault that has been used, and counts against its row. */
@@ -67,7 +69,9 @@ export function faultsOf(values: readonly Value[]): readonly Fault[] {
 
 export const anyOf = (faults: readonly (Fault | Charge)[]): Sql => or(...faults.map((fault) => fault.when));
 
-export const voided = (faults: readonly Fault[]): Sql => anyOf(faults.filter(({ site }) => site.voids));
+export const isVoiding = ({ site, voids = site.voids }: Fault): boolean => voids === true;
+
+export const voided = (faults: readonly Fault[]): Sql => anyOf(faults.filter(isVoiding));
 
 /** The value, NULL wherever it could not be made. */
 export function settle(value: Value): Sql {

@@ -94,6 +94,11 @@ export function fieldValue({ values }: Pick<Rows, 'values'>, field: Field): Valu
   return present(values.get(field));
 }
 
+/** The unique lists of rows that become a part of others, in which `test` tells them apart. */
+export function uniquesAmong({ uniques }: Rows, test: Sql): Unique[] {
+  return uniques.map((unique) => ({ ...unique, among: and(test, unique.among) }));
+}
+
 /** The charges for using values with these faults. */
 export function chargesFor({ policy: usual }: Planner, faults: readonly Fault[], aside: Sql = FALSE): Charge[] {
   return faults.map(({ site, when, policy = usual, decisive }) => ({

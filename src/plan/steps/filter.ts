@@ -2,7 +2,7 @@ import type { Definition } from '../../check/checked.ts';
 import { type Expr, fieldsOf } from '../../rule/expr.ts';
 import { and, FALSE, or, unless } from '../../sql/build.ts';
 import type { Sql } from '../../sql/tree.ts';
-import { deciding, rejectedBy, voided } from '../faults.ts';
+import { deciding, type Fault, rejectedBy, voided } from '../faults.ts';
 import type { Planner, Rows } from '../rows.ts';
 import { gathersIn, Work } from '../work.ts';
 
@@ -10,8 +10,9 @@ export function derive(planner: Planner, rows: Rows, columns: readonly Definitio
   const work = new Work(planner, rows);
   const waiting = new Map(columns.map((column) => [column.field, column]));
   const ready = ({ rule }: Definition) => fieldsOf(rule).every((field) => !waiting.has(field));
-  function define({ field, rule }: Definition): void {
-    const value = work.lower(rule, field.name);
+  function define({ field, rule }: Definition, unknown: readonly Fault[] = []): void {
+    const made = work.lower(rule, field.name);
+    const value = unknown.length > 0 ? { sql: made.sql, faults: [...made.faults, ...unknown] } : made;
     work.values.set(field, { ...value, sql: work.bench.name(field.name, value.sql) });
     waiting.delete(field);
   }
@@ -20,7 +21,11 @@ export function derive(planner: Planner, rows: Rows, columns: readonly Definitio
     for (const column of waiting.values()) if (gathersIn(column.rule).length === 0 && ready(column)) define(column);
     const windowed = [...waiting.values()].filter(ready);
     for (const { field, rule } of windowed) for (const each of gathersIn(rule)) work.prepareWindow(each, field.name);
-    windowed.forEach(define);
+    // A rejected row is in no window, so it has no value that a key or a later step could take for real.
+    const unknown = work.charges
+      .filter(({ policy }) => policy !== 'warn')
+      .map((charge) => ({ ...charge, voids: true }));
+    for (const column of windowed) define(column, unknown);
   }
   return work.done('derive');
 }

@@ -19,13 +19,13 @@ import {
   when,
 } from '../../sql/build.ts';
 import type { Sql } from '../../sql/tree.ts';
-import { anyOf, deciding, type Fault, only, rejectedBy, type Site, type Value, voided } from '../faults.ts';
+import { anyOf, deciding, type Fault, isVoiding, only, rejectedBy, type Site, type Value, voided } from '../faults.ts';
 import { Bench } from '../query/bench.ts';
 import { emit } from '../query/emit.ts';
 import type { Layer } from '../query/layer.ts';
 import { under } from '../read-stored.ts';
 import { chargeRepeats, repeats } from '../repeats.ts';
-import { charged, type Planner, type Rows } from '../rows.ts';
+import { charged, type Planner, type Rows, uniquesAmong } from '../rows.ts';
 import { Work } from '../work.ts';
 import { keepWhere } from './filter.ts';
 import { type Condition, planCondition } from './join-condition.ts';
@@ -178,10 +178,7 @@ export function join(planner: Planner, before: Rows, step: CheckedJoin): Rows {
   const ofOwnRow = deciding(condition.leftFaults).map((fault) => ({ ...fault, policy: fault.policy ?? policy }));
   const used = [...ofOwnRow, ...outcomes, ...ofJoinedRow];
   // Where the row's own values cannot be read, the joined ones are unknown rather than NULL.
-  const unknown = only(
-    type === 'full' && number ? notNull(number) : TRUE,
-    ofOwnRow.filter(({ site }) => site.voids),
-  );
+  const unknown = only(type === 'full' && number ? notNull(number) : TRUE, ofOwnRow.filter(isVoiding));
   const brought = guardedValues(theirs.values, matched, automatic ? used : [...unknown, ...outcomes]);
   const rows: Rows = { ...ours, layer, values: new Map([...ours.values, ...brought]) };
   if (automatic) return rows;
@@ -193,7 +190,7 @@ export function join(planner: Planner, before: Rows, step: CheckedJoin): Rows {
       values: new Map([...guardedValues(ours.values, own, []), ...brought]),
       charges: only(own, ours.charges),
       pending: only(own, ours.pending),
-      uniques: ours.uniques.map((unique) => ({ ...unique, among: and(own, unique.among) })),
+      uniques: [...uniquesAmong(ours, own), ...uniquesAmong(joined, isNull(number))],
       aside: ours.aside === FALSE ? FALSE : coalesce(ours.aside, FALSE),
       sourceRow: when(own, ours.sourceRow, joined.sourceRow),
       feeds: [...ours.feeds, { layer: pair, where: isNull(number) }],

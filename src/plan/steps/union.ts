@@ -1,12 +1,12 @@
 import type { CheckedUnion } from '../../check/checked.ts';
 import { types } from '../../model/type.ts';
 import type { Field } from '../../rule/expr.ts';
-import { and, FALSE, form, integer, literal, op, over, TRUE, when } from '../../sql/build.ts';
+import { FALSE, form, integer, literal, op, over, TRUE, when } from '../../sql/build.ts';
 import type { Sql } from '../../sql/tree.ts';
 import { only, type Value } from '../faults.ts';
 import type { Def } from '../query/layer.ts';
 import { under } from '../read-stored.ts';
-import type { Planner, Rows } from '../rows.ts';
+import { type Planner, type Rows, uniquesAmong } from '../rows.ts';
 import { Work } from '../work.ts';
 
 export const rowNumber = over(form('row_number()'), { partition: [] });
@@ -43,14 +43,12 @@ export function union(planner: Planner, rows: Rows, { scan, columns }: CheckedUn
   const origin = (rows.origin || more.origin) && when(isFirst, rows.origin ?? noOrigin, more.origin ?? noOrigin);
   const aside = rows.aside === FALSE && more.aside === FALSE ? FALSE : both('set_aside', rows.aside, more.aside);
   const [input, other] = [first.done('align').layer, second.done('align').layer];
-  const among = (side: Rows, test: Sql) =>
-    side.uniques.map((unique) => ({ ...unique, among: and(test, unique.among) }));
   return {
     layer: graph.layer(`union_${scan.alias}`, { kind: 'union', input, other, defs, otherDefs }),
     values,
     charges: [...only(isFirst, rows.charges), ...only(isSecond, more.charges)],
     pending: [...only(isFirst, rows.pending), ...only(isSecond, more.pending)],
-    uniques: [...among(rows, isFirst), ...among(more, isSecond)],
+    uniques: [...uniquesAmong(rows, isFirst), ...uniquesAmong(more, isSecond)],
     aside,
     sourceRow: when(isFirst, rows.sourceRow, more.sourceRow),
     feeds: [...rows.feeds, ...more.feeds],
