@@ -144,6 +144,7 @@ export interface CheckedTarget extends Checked {
   readonly parents: readonly ParentCheck[];
   readonly together: readonly Expr[];
   readonly maxQuarantined: Threshold | undefined;
+  readonly indexes: readonly (readonly Field[])[];
   /** The columns whose rule is still in prose. */
   readonly todo: readonly string[];
 }

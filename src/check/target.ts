@@ -152,6 +152,7 @@ export function checkTarget(target: Target, context: Context): CheckedTarget {
     parents,
     together: grouped,
     maxQuarantined: target.maxQuarantined,
+    indexes: (target.physical?.indexes ?? none).map((names) => listedFields(names, columns, incomplete, report)),
     todo: (target.columns ?? none).filter(({ todo }) => todo).map((column) => column.name.value),
     reads: [...row.reads],
     incomplete,

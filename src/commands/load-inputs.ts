@@ -61,6 +61,7 @@ export function loaderFor(
   const printer = printerFor(dialect);
   return {
     printer,
+    warehouse,
     relations: new Relations(root, warehouse, catalog, printer),
     setting: { ...inputs, dialect, place, runId, found: (table) => catalog.find(table) },
   };

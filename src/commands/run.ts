@@ -1,5 +1,6 @@
 import { present } from '../model/errors.ts';
-import { closeRun } from '../plan/run-log.ts';
+import { closeRun, metaTables } from '../plan/run-log.ts';
+import { lock } from '../plan/statements.ts';
 import { loadTarget } from '../run/load-target.ts';
 import { clock, logResults, openRun, refuseNewerFormat } from '../run/run-log.ts';
 import { runTargets } from '../run/run-targets.ts';
@@ -24,10 +25,16 @@ export async function run(options: RunOptions): Promise<RunResult> {
       Array.from({ length: Math.max(1, Math.min(warehouse.concurrency, targets.length)) }, () => warehouse.connect()),
     );
     const first = present(sessions[0]);
+    const runLogLock = async (action: 'take' | 'release') => {
+      for (const statement of lock(destination.dialect, action, metaTables.run))
+        await first.execute(printer.statement(statement));
+    };
+    await runLogLock('take');
     const catalog = await warehouse.catalog();
     await refuseNewerFormat(first, catalog, printer);
     const schemas = targets.map(({ name }) => destination.place(name).schema);
     const id = await openRun(first, catalog, printer, { project: project.name, loadTime: inputs.now, schemas });
+    await runLogLock('release');
     const loader = loaderFor(compiled, warehouse, catalog, inputs, integer(id));
     const results = await runTargets(loader, sessions, targets, options, (session, target) =>
       loadTarget(loader, session, target, options.signal),
@@ -36,9 +43,12 @@ export async function run(options: RunOptions): Promise<RunResult> {
     const ok = results.every(({ status }) => status === 'loaded');
     const unlogged = results.filter(({ status }) => status === 'skipped' || status === 'failed');
     const status = ok ? 'succeeded' : options.signal?.aborted ? 'stopped' : 'failed';
-    await first.execute(
-      printer.script([...logResults(integer(id), unlogged), closeRun(integer(id), text(status), clock())]),
-    );
+    const closing = printer.script([
+      ...logResults(integer(id), unlogged),
+      closeRun(integer(id), text(status), clock()),
+    ]);
+    // Where the connection is lost, the targets' own failures say more than this one would.
+    await first.execute(closing).catch((error) => (ok ? Promise.reject(error) : undefined));
     return { ok, diagnostics, run_id: id, targets: results };
   } finally {
     await warehouse.close();

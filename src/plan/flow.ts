@@ -59,7 +59,8 @@ function readInline(reader: Planner, target: CheckedTarget, prefix: string): Row
 export function namedOutputs(rows: Rows, columns: readonly Field[]): Wanted[] {
   return columns.map((field) => {
     const { sql, asStored } = fieldValue(rows, field);
-    return { sql, as: field.name, type: isNumber(field.type) && !asStored ? field.type : undefined };
+    const sized = isNumber(field.type) || (field.type.kind === 'text' && field.type.length !== undefined);
+    return { sql, as: field.name, type: sized && !asStored ? field.type : undefined };
   });
 }
 

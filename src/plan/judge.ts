@@ -27,6 +27,8 @@ import type { Layer } from './query/layer.ts';
 import { chargeGroups, chargeRepeats, openUniques, repeats } from './repeats.ts';
 import { charged, Fate, type Planner, type Rows, type Segment } from './rows.ts';
 
+import { raise } from './statements.ts';
+
 const worstFirst: readonly Policy[] = ['block', 'quarantine', 'warn'];
 
 /** What a hopeful load raises at its first fault. */
@@ -67,6 +69,10 @@ export interface Wanted extends Required<Output> {
 export interface Staging {
   /** Where the rows must be stored, even if none can be faulty. */
   readonly stage?: TableName | undefined;
+  /** Rows that cannot be faulty, or are hoped not to be, are computed as they are loaded and not before. */
+  readonly streams?: boolean;
+  /** The rows are not loaded as they are, so those that cannot be faulty need not be stored. */
+  readonly discards?: boolean;
   /** Raise `hopeDashed` at the first fault, and so store nothing about faults. */
   readonly hopeful?: boolean;
 }
@@ -83,15 +89,6 @@ export interface Judged {
   readonly fateColumn: string | undefined;
 }
 
-/** Raises an error from a WHERE clause. Postgres has no function for it, and would fold a constant cast too early. */
-function raise(message: string, fate: Sql): Sql {
-  return form(
-    { duckdb: 'error($1)', postgres: 'cast($1 || left(cast($2 as text), 0) as boolean)' },
-    text(message),
-    fate,
-  );
-}
-
 /**
  * Decides the fate of each row. In a load, rows that may be faulty are stored, in `stage` or in a temporary table, so
  * that counting, recording and loading them compute them once.
@@ -101,7 +98,7 @@ export function judge(
   given: Rows,
   wanted: readonly Wanted[],
   together: readonly Expr[],
-  { stage, hopeful = false }: Staging = {},
+  { stage, streams, discards, hopeful }: Staging = { discards: true },
 ): Judged {
   const { graph, mode } = planner;
   const trusted = mode === 'trusting' ? openUniques(given) : [];
@@ -110,11 +107,11 @@ export function judge(
   const bench = new Bench(graph);
   const found = verdictOf(bench, rows);
   const verdict = hopeful ? undefined : found;
-  const faultless = hopeful && found ? when(isNull(found.fate), TRUE, raise(hopeDashed, found.fate)) : TRUE;
-  const judged = bench.finish('judge', rows.layer, faultless);
+  const faultless = hopeful && found ? when(isNull(found.fate), TRUE, raise(text(hopeDashed), found.fate)) : TRUE;
+  const judged = bench.finish('judge', rows.layer, streams ? TRUE : faultless);
 
   const outputs = wanted.map(({ sql, as, type }) => ({ sql: type ? cast(sql, type) : sql, as }));
-  const staging = mode !== 'query' && (found !== undefined || stage !== undefined);
+  const staging = mode !== 'query' && (verdict !== undefined || stage !== undefined || !(streams || discards));
   const defs: { name: string; sql: Sql }[] = [];
   const kept = new Map<Sql, Sql>();
   /** A value of the rows, as those who read the segment see it. */
@@ -160,11 +157,11 @@ export function judge(
   };
   planner.segments.push(segment);
 
-  const passes = stored ? unless(op('>=', stored.fate, integer(Fate.quarantine))) : TRUE;
+  const passes = stored ? unless(op('>=', stored.fate, integer(Fate.quarantine))) : streams ? faultless : TRUE;
   const blocks = mode === 'query' && stored && rows.charges.some(({ policy }) => policy === 'block');
   const message = `${planner.target} has a faulty row. Run it with Mapwright to see which.`;
   const accepted = blocks
-    ? when(op('=', stored.fate, integer(Fate.block)), raise(message, stored.fate), passes)
+    ? when(op('=', stored.fate, integer(Fate.block)), raise(text(message), stored.fate), passes)
     : passes;
   return {
     segment,

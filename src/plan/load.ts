@@ -4,10 +4,11 @@ import { beside, errorsSuffix } from '../model/placement.ts';
 import type { Load } from '../model/project.ts';
 import { decimal } from '../model/type.ts';
 import { and, choose, column, exists, FALSE, integer, literal, op, or, select } from '../sql/build.ts';
-import type { Query, Statement } from '../sql/tree.ts';
+import type { Query, Select, Statement } from '../sql/tree.ts';
 import { checkFailed, errorsColumns, faultsQuery } from './errors-table.ts';
 import { sound } from './faults.ts';
 import { plannerFor } from './flow.ts';
+import { inputsOf, isStored } from './inputs.ts';
 import { acceptedLayer } from './judge.ts';
 import type { Gate, Strategy } from './loads/strategy.ts';
 import { tableLoad } from './loads/table.ts';
@@ -22,20 +23,24 @@ import { type Tally, tally } from './tally.ts';
 /** A `hopeful` plan is a `trusting` one that also expects no fault at all, and raises an error at the first. */
 export type LoadMode = Exclude<Mode, 'query'> | 'hopeful';
 
-const storesNothing: Strategy = { stage: () => undefined, plan: () => ({ gates: [], changes: [], apply: [] }) };
+const storesNothing: Strategy = {
+  create: () => [],
+  staging: () => ({ discards: true }),
+  plan: () => ({ gates: [], changes: [], apply: [] }),
+};
 
 const strategies: Readonly<Record<Load, Strategy>> = { table: tableLoad, view: viewLoad, inline: storesNothing };
 
 /** A load in its four phases: stage the rows, record the faults, pass the gate, apply. All of it is one transaction. */
 export interface LoadPlan {
-  /** Makes the errors table, if it is not there. */
+  /** Comes first in the transaction. It makes the errors table, if that is not there. */
   readonly prepare: readonly Statement[];
   readonly stage: readonly Statement[];
   /**
    * One row: `read`, `accepted`, `quarantined`, any of `inserted`, `updated` and `deleted`; `faulty`; `disproved`,
    * which is true if a `trusting` plan must not be used; and `gate`, the place in `gates` of the first that blocks.
    */
-  readonly summary: Query;
+  readonly summary: Select;
   readonly gates: readonly Gate[];
   /** The faults, and the statements that put them in the errors table. Needed only if the summary says `faulty`. */
   readonly faults: () => { readonly query: Query; readonly record: readonly Statement[] } | undefined;
@@ -87,14 +92,23 @@ function commonGates(
   ];
 }
 
-function plan(target: CheckedTarget, setting: Setting, mode: LoadMode, strategy: Strategy): LoadPlan {
+function plan(
+  target: CheckedTarget,
+  setting: Setting,
+  mode: LoadMode,
+  strategy: Strategy,
+  firstGates: readonly Gate[] = [],
+): LoadPlan {
   const table = setting.place(target.name);
   const errors = beside(table, errorsSuffix);
   const destination = { target, setting, table, found: ours(setting.found(table)) };
-  const prepare = ensureTable(setting.found(errors), errors, errorsColumns, 'errors');
+  const above = [...inputsOf(target)].filter(isStored).map((dataset) => setting.relationOf(dataset).table);
+  const pins: Statement[] =
+    setting.dialect.can.sharesWarehouse && above.length > 0 ? [{ kind: 'pin', tables: above }] : [];
+  const prepare = [...pins, ...ensureTable(setting.found(errors), errors, errorsColumns, 'errors')];
   const planner = plannerFor(target, setting, mode === 'hopeful' ? 'trusting' : mode);
-  const stage = strategy.stage(destination);
-  const { judged, rows } = judgeOutput(planner, target, { stage, hopeful: mode === 'hopeful' });
+  const staging = strategy.staging(destination);
+  const { judged, rows } = judgeOutput(planner, target, { ...staging, hopeful: mode === 'hopeful' });
   if (target.loadChecks.length > 0) {
     const values = new Map(target.columns.map((field, index) => [field, sound(present(judged.columns[index]))]));
     const layer = acceptedLayer(planner, judged);
@@ -116,8 +130,10 @@ function plan(target: CheckedTarget, setting: Setting, mode: LoadMode, strategy:
   }
 
   const counts = tally(judged.segment, planner.segments);
-  const application = strategy.plan({ ...destination, judged, stage, rows, tally: counts });
-  const gates = [...commonGates(target, counts, planner), ...application.gates].filter(({ when }) => when !== FALSE);
+  const application = strategy.plan({ ...destination, judged, stage: staging.stage, rows, tally: counts });
+  const gates = [...firstGates, ...commonGates(target, counts, planner), ...application.gates].filter(
+    ({ when }) => when !== FALSE,
+  );
   const [first, ...others] = counts.inputs;
   const summary = select(
     [
@@ -156,15 +172,30 @@ function plan(target: CheckedTarget, setting: Setting, mode: LoadMode, strategy:
   };
 }
 
-export function planLoad(target: CheckedTarget, setting: Setting, mode: LoadMode): LoadPlan {
-  return plan(target, setting, mode, strategies[target.load]);
+/** Creates a target and its errors table in a warehouse that has neither. */
+export function createTarget(target: CheckedTarget, setting: Setting): Statement[] {
+  const table = setting.place(target.name);
+  return [
+    ...strategies[target.load].create({ target, setting, table, found: undefined }),
+    ...ensureTable(undefined, beside(table, errorsSuffix), errorsColumns, 'errors'),
+  ];
+}
+
+export function planLoad(
+  target: CheckedTarget,
+  setting: Setting,
+  mode: LoadMode,
+  firstGates?: readonly Gate[],
+): LoadPlan {
+  return plan(target, setting, mode, strategies[target.load], firstGates);
 }
 
 /** A load up to its gate, which writes only to temporary tables. */
 export function planTrial(target: CheckedTarget, setting: Setting, mode: LoadMode): LoadPlan {
   const strategy = strategies[target.load];
   const trial: Strategy = {
-    stage: () => ({ name: 'mapwright_trial' }),
+    ...strategy,
+    staging: () => ({ stage: { name: 'mapwright_trial' } }),
     plan: (staged) => ({ ...strategy.plan(staged), consumesStage: false }),
   };
   return { ...plan(target, setting, mode, trial), prepare: [] };

@@ -1,7 +1,6 @@
 import type { SourceColumn } from '../check/checked.ts';
 import type { Source } from '../model/project.ts';
-import type { Relation } from '../model/stored.ts';
-import type { Type } from '../model/type.ts';
+import type { Relation, StoredColumn } from '../model/stored.ts';
 import { readConstant } from '../rule/constants.ts';
 import { type Conversion, convert, fromText, type Share, trimmed } from '../rule/convert/convert.ts';
 import { readStandard } from '../rule/convert/read-standard.ts';
@@ -23,9 +22,20 @@ export interface ReadColumn extends Conversion {
   readonly attempted: Sql;
 }
 
+/** A stored value as the text that it was read as. */
+export function textOf(raw: Sql, { type, spaced }: Pick<StoredColumn, 'type' | 'spaced'>): Sql {
+  return spaced ? form("replace($1, 'T', ' ')", toText(raw, type)) : toText(raw, type);
+}
+
 /** A stored value under its column's contract. */
-export function readColumn(raw: Sql, stored: Type, column: SourceColumn, reading: Reading, share: Share): ReadColumn {
-  const { type } = column.field;
+export function readColumn(
+  raw: Sql,
+  found: StoredColumn,
+  column: SourceColumn,
+  reading: Reading,
+  share: Share,
+): ReadColumn {
+  const [{ type }, stored] = [column.field, found.type];
   const { relation, nulls = [], file, can } = reading;
   const spelling = relation.nativeDates ? { ...column.spelling, alsoIso: true } : column.spelling;
   const unlessListed = (value: Sql, written: (sql: Sql) => Sql) =>
@@ -34,7 +44,7 @@ export function readColumn(raw: Sql, stored: Type, column: SourceColumn, reading
       : when(form('$1 in $2', written(share(value)), form('($*)', ...nulls.map(text))), NULL, share(value));
   if (stored.kind !== 'text') {
     const kept = unlessListed(raw, (value) => toText(value, stored));
-    return { ...convert(kept, stored, type, spelling, share), asRead: toText(kept, stored), attempted: kept };
+    return { ...convert(kept, stored, type, spelling, share), asRead: textOf(kept, found), attempted: kept };
   }
   const cells = relation.cells === true;
   if (type.kind === 'text') {

@@ -3,7 +3,6 @@ import { present } from '../model/errors.ts';
 import { fileColumns, type Relation } from '../model/stored.ts';
 import { types } from '../model/type.ts';
 import { explainConversion } from '../rule/convert/causes.ts';
-import { toText } from '../rule/convert/to-text.ts';
 import type { Field } from '../rule/expr.ts';
 import { and, cast, column, FALSE, form, isNull, literal, notNull, when } from '../sql/build.ts';
 import type { Sql } from '../sql/tree.ts';
@@ -11,7 +10,7 @@ import { addColumnChecks, checkFaults, finalValue, uniqueOver } from './constrai
 import { type Fault, sound, type Value } from './faults.ts';
 import { jsonObject } from './json.ts';
 import type { Def, Layer, LayerShape } from './query/layer.ts';
-import { readColumn } from './read-column.ts';
+import { readColumn, textOf } from './read-column.ts';
 import { fieldValue, type Planner, type Rows } from './rows.ts';
 import { Work } from './work.ts';
 
@@ -41,11 +40,16 @@ export function readStored(
     if (!found) {
       const hint = source ? 'Mend the data, or change the columns of the source.' : `Run \`${dataset.name}\` first.`;
       const message = `\`${dataset.name}\` lacks the column \`${field.name}\`. ${relation.whereMissing(field.name)}`;
-      return { sql: stored(field.name, literal(null, field.type), { message, hint }), type: field.type, found: false };
+      return {
+        sql: stored(field.name, literal(null, field.type), { message, hint }),
+        name: field.name,
+        type: field.type,
+        found: false,
+      };
     }
     const untouched = found.type.kind === field.type.kind && !relation.cells;
     const sql = found.widened ? cast(column(found.name), found.type) : column(found.name);
-    return { sql: stored(untouched ? field.name : `${field.name}_raw`, sql), type: found.type, found: true };
+    return { ...found, sql: stored(untouched ? field.name : `${field.name}_raw`, sql), found: true };
   });
   const provenance = new Map(
     (source?.provenance ?? []).map((field) => [field, sound(stored(field.name, column(field.name)))]),
@@ -58,8 +62,9 @@ export function readStored(
   const malformed: Fault[] = [];
   let sourceRow = jsonObject(
     contract.flatMap(({ field }, index) => {
-      const { sql, type, found } = present(raws[index]);
-      return found ? [[field.name, relation.cells ? form("nullif($1, '')", sql) : toText(sql, type)] as const] : [];
+      const raw = present(raws[index]);
+      const written = textOf(raw.sql, raw);
+      return raw.found ? [[field.name, relation.cells ? form("nullif($1, '')", written) : written] as const] : [];
     }),
   );
   if (line && unsplit) {
@@ -95,7 +100,7 @@ export function readStored(
     const { field, spelling } = declared;
     const raw = present(raws[index]);
     const share = (sql: Sql) => work.bench.share(`${field.name}_read`, sql);
-    const { asRead, attempted, ...conversion } = readColumn(raw.sql, raw.type, declared, reading, share);
+    const { asRead, attempted, ...conversion } = readColumn(raw.sql, raw, declared, reading, share);
     const name = prefix + field.name;
     let value: Value = { sql: conversion.sql, faults: malformed, settled: true, asStored: true };
     if (conversion.canFail) {

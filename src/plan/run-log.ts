@@ -1,7 +1,7 @@
 import { metaSchema } from '../model/placement.ts';
 import type { StoredTable, TableName } from '../model/stored.ts';
 import { type Type, types } from '../model/type.ts';
-import { column, form, integer, op, select, table } from '../sql/build.ts';
+import { column, exists, form, integer, op, select, table } from '../sql/build.ts';
 import type { ColumnDefinition, Query, Sql, Statement } from '../sql/tree.ts';
 import { ensureTable } from './ownership.ts';
 
@@ -36,7 +36,14 @@ const runTargetColumns = {
 
 export function createRunLog(found: (table: TableName) => StoredTable | undefined): Statement[] {
   const { run, runTarget, format } = metaTables;
-  const stamp: Statement = { kind: 'insert', table: format, columns: ['version'], rows: [[integer(warehouseFormat)]] };
+  const stamp: Statement = {
+    kind: 'insert',
+    table: format,
+    columns: ['version'],
+    rows: select([integer(warehouseFormat)], {
+      where: form('not $1', exists(select([integer(1)], { from: table(format) }))),
+    }),
+  };
   return [
     ...ensureTable(found(run), run, definitions(runColumns), 'run log'),
     ...ensureTable(found(runTarget), runTarget, definitions(runTargetColumns), 'run log'),

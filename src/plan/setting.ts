@@ -17,4 +17,6 @@ export interface Setting {
   readonly now: Sql;
   readonly runId: Sql;
   readonly allowDeletes: boolean;
+  /** The plan is for a script: its tables are there already, and it may only change their rows. */
+  readonly scripted?: boolean;
 }

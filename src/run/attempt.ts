@@ -1,14 +1,15 @@
 import type { CheckedTarget } from '../check/checked.ts';
 import type { FaultSample, TargetResult } from '../commands/results.ts';
-import { NeedsLanding, type Rows, type Session } from '../engine/warehouse.ts';
+import { NeedsLanding, type Rows, type Session, type Warehouse } from '../engine/warehouse.ts';
 import { MapwrightError, present } from '../model/errors.ts';
 import { beside, errorsSuffix } from '../model/placement.ts';
 import { hopeDashed } from '../plan/judge.ts';
 import type { LoadMode, LoadPlan } from '../plan/load.ts';
 import type { Setting } from '../plan/setting.ts';
+import { transaction } from '../plan/statements.ts';
 import { COUNT, column, over, select } from '../sql/build.ts';
 import type { Printer } from '../sql/print.ts';
-import type { Query, Statement } from '../sql/tree.ts';
+import type { Query } from '../sql/tree.ts';
 import type { Relations } from './relations.ts';
 
 /** What the loads of one run share. */
@@ -16,9 +17,8 @@ export interface Loader {
   readonly setting: Omit<Setting, 'relationOf'>;
   readonly printer: Printer;
   readonly relations: Relations;
+  readonly warehouse: Warehouse;
 }
-
-export const transaction = (action: 'begin' | 'commit' | 'rollback'): Statement => ({ kind: 'transaction', action });
 
 export function records({ columns, rows }: Rows): Record<string, string | null>[] {
   return rows.map((row) => Object.fromEntries(columns.map(({ name }, index) => [name, row[index] ?? null])));
@@ -108,23 +108,24 @@ async function stage(
 }
 
 /**
- * Stages a target in a transaction that it leaves open. It first trusts that files are regular, that keys are unique
+ * Stages a target in a transaction that `finish` ends. It first trusts that files are regular, that keys are unique
  * and, where faults would block, that there are none. That is the usual case and the quick one. It starts again with
  * more guards if the data proves otherwise.
  */
-export async function attempt(
+export async function attempt<Result>(
   loader: Loader,
   session: Session,
   target: CheckedTarget,
   planning: Planning,
-): Promise<Attempt> {
+  finish: (staged: Attempt) => Promise<Result>,
+): Promise<Result> {
   let mode: LoadMode = (target.onError ?? target.projectOnError) === 'block' ? 'hopeful' : 'trusting';
   for (let landed = false; ; ) {
     try {
       const relations = await loader.relations.open(target, session, loader.setting);
       const plan = planning({ ...loader.setting, relationOf: (dataset) => present(relations.get(dataset)) }, mode);
       const staged = await stage(loader, session, target, plan);
-      if (staged) return staged;
+      if (staged) return await finish(staged);
       mode = 'guarded';
     } catch (error) {
       if (error instanceof NeedsLanding && !landed) {

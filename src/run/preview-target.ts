@@ -2,12 +2,23 @@ import type { CheckedTarget } from '../check/checked.ts';
 import type { TargetResult } from '../commands/results.ts';
 import type { Rows, Session } from '../engine/warehouse.ts';
 import { planTrial } from '../plan/load.ts';
+import { transaction } from '../plan/statements.ts';
 import { select } from '../sql/build.ts';
-import { attempt, type Loader, rollBack, sampleFaults, transaction } from './attempt.ts';
+import { type Attempt, attempt, type Loader, rollBack, sampleFaults } from './attempt.ts';
 
 export interface Trial {
   readonly result: TargetResult;
   readonly rows: Rows['rows'];
+}
+
+function tryOut(loader: Loader, session: Session, target: CheckedTarget): Promise<Attempt> {
+  return attempt(
+    loader,
+    session,
+    target,
+    (setting, mode) => planTrial(target, setting, mode),
+    async (staged) => staged,
+  );
 }
 
 /** Stages a target in temporary tables, and gives its first rows and faults. */
@@ -17,9 +28,7 @@ export async function previewTarget(
   target: CheckedTarget,
   limit: number,
 ): Promise<Trial> {
-  const { plan, faulty, result } = await attempt(loader, session, target, (setting, mode) =>
-    planTrial(target, setting, mode),
-  );
+  const { plan, faulty, result } = await tryOut(loader, session, target);
   const faults = faulty ? plan.faults() : undefined;
   const sample = faults && (await sampleFaults(loader, session, faults.query, Math.max(limit, 1)));
   const { rows } = await session.query(
@@ -38,7 +47,7 @@ export async function standIn(
   target: CheckedTarget,
   place: number,
 ): Promise<TargetResult> {
-  const { plan, result } = await attempt(loader, session, target, (setting, mode) => planTrial(target, setting, mode));
+  const { plan, result } = await tryOut(loader, session, target);
   const table = { name: `mapwright_preview_${place}` };
   await session.execute(
     loader.printer.script([

@@ -6,6 +6,7 @@ import type { Catalog, Relation, StoredColumn, TableName } from '../model/stored
 import { inputsOf, isFile, isStored, readsRowNumbers } from '../plan/inputs.ts';
 import { probeQuery } from '../plan/model-query.ts';
 import type { Setting } from '../plan/setting.ts';
+import { readConstant } from '../rule/constants.ts';
 import type { Printer } from '../sql/print.ts';
 
 /** Matches a dataset's columns to those that are stored, by name or label. */
@@ -27,6 +28,22 @@ export function relationOver(dataset: CheckedDataset, table: TableName, stored: 
   };
 }
 
+export function fileRequest(
+  root: string,
+  { name, definition, contract }: CheckedSource,
+  numbered: boolean,
+): FileRequest {
+  const { file, decimal, nulls } = definition;
+  const columns = contract.map(({ field: { name, label, type }, spelling }) => {
+    const standard =
+      !spelling.format &&
+      !nulls?.some((word) => readConstant(word, type)) &&
+      (!decimal || decimal.value === '.' || !['decimal', 'double'].includes(type.kind));
+    return { name, label, standard: standard && type.kind !== 'text' ? type : undefined };
+  });
+  return { root, source: name, settings: present(file), columns, decimal: decimal?.value ?? '.', numbered };
+}
+
 /** Finds where the datasets that a run reads are, and in what types. */
 export class Relations {
   private readonly root: string;
@@ -34,7 +51,7 @@ export class Relations {
   private readonly catalog: Catalog;
   private readonly printer: Printer;
   private readonly written = new Map<CheckedDataset, TableName>();
-  private readonly files = new Map<string, Promise<Relation>>();
+  private readonly files = new Map<Session | undefined, Map<string, Promise<Relation>>>();
   private readonly irregular = new Set<CheckedSource>();
 
   constructor(root: string, warehouse: Warehouse, catalog: Catalog, printer: Printer) {
@@ -54,23 +71,14 @@ export class Relations {
     for (const source of [...inputsOf(target)].filter(isFile)) this.irregular.add(source);
   }
 
-  private file(source: CheckedSource, numbered: boolean): Promise<Relation> {
+  private file(source: CheckedSource, numbered: boolean, session: Session): Promise<Relation> {
     const mode = this.irregular.has(source) ? 'land' : 'stream';
+    const holder = this.warehouse.sharesFiles ? undefined : session;
+    const opened = this.files.get(holder) ?? new Map<string, Promise<Relation>>();
     const key = `${mode} ${numbered} ${source.name}`;
-    let relation = this.files.get(key);
-    if (!relation) {
-      const { file, decimal, columns } = source.definition;
-      const request: FileRequest = {
-        root: this.root,
-        source: source.name,
-        settings: present(file),
-        columns: columns.map(({ name, label }) => ({ name: name.value, label })),
-        decimal: decimal?.value ?? '.',
-        numbered,
-      };
-      relation = this.warehouse.openFile(request, mode);
-      this.files.set(key, relation);
-    }
+    const relation =
+      opened.get(key) ?? this.warehouse.openFile(fileRequest(this.root, source, numbered), mode, session);
+    this.files.set(holder, opened.set(key, relation));
     return relation;
   }
 
@@ -100,7 +108,7 @@ export class Relations {
     const numbered = inputs.some(isFile) && readsRowNumbers(target);
     for (const dataset of inputs) {
       if (dataset.kind === 'source' && dataset.definition.file)
-        relations.set(dataset, await this.file(dataset, numbered));
+        relations.set(dataset, await this.file(dataset, numbered, session));
       else if (dataset.kind === 'source' && dataset.sql) {
         const probe = probeQuery(dataset, { ...base, relationOf: (input) => present(relations.get(input)) });
         const { columns } = await session.query(this.printer.statement(probe));

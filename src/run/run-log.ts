@@ -15,10 +15,10 @@ import {
   storedFormat,
   warehouseFormat,
 } from '../plan/run-log.ts';
+import { transaction } from '../plan/statements.ts';
 import { integer, literal, text } from '../sql/build.ts';
 import type { Printer } from '../sql/print.ts';
 import type { Sql, Statement } from '../sql/tree.ts';
-import { transaction } from './attempt.ts';
 
 export const clock = (): Sql => literal(new Date().toISOString(), types.timestamptz);
 

@@ -1,3 +1,4 @@
+import type { TableName } from '../model/stored.ts';
 import type { Type } from '../model/type.ts';
 import type { DialectName } from './tree.ts';
 
@@ -5,6 +6,8 @@ import type { DialectName } from './tree.ts';
 export interface Capabilities {
   /** A staged table can take a target's place, and the views that read the target go on working. */
   readonly swapsTables: boolean;
+  /** Other processes work in the warehouse at the same time. */
+  readonly sharesWarehouse: boolean;
   /** A cast can give NULL in place of an error. */
   readonly tryCast: boolean;
   /** Window functions take `ignore nulls` and `distinct`. */
@@ -22,6 +25,10 @@ export interface Dialect {
   readonly text: (value: string) => string;
   readonly type: (type: Type) => string;
   readonly begin: string;
+  /** Makes a script's results independent of the settings of whoever runs it. */
+  readonly sessionSettings: readonly string[];
+  /** Where views hold on to what they read: SQL that takes those on a table away, and SQL that puts them back. */
+  readonly dependents?: Readonly<Record<'detach' | 'reattach', (table: TableName) => string>>;
   /** A clause that stops the engine from copying a query's expressions into the query that reads it. */
   readonly computeOnce?: string;
 }

@@ -1,3 +1,4 @@
+import { present } from '../model/errors.ts';
 import type { TableName } from '../model/stored.ts';
 import type { Dialect } from './dialect.ts';
 import { expressionPrinter } from './print-expression.ts';
@@ -109,7 +110,7 @@ export function printerFor(dialect: Dialect): Printer {
         return `create schema if not exists ${name(node.schema)}`;
       case 'create table': {
         const columns = node.columns.map((column) => `  ${name(column.name)} ${dialect.type(column.type)}`);
-        return `create ${create('table', node.table)} (\n${columns.join(',\n')}\n)`;
+        return `create ${create(node.ifMissing ? 'table if not exists' : 'table', node.table)} (\n${columns.join(',\n')}\n)`;
       }
       case 'create table as':
         return `create ${create('table', node.table)} as\n${query(node.query)}`;
@@ -119,6 +120,19 @@ export function printerFor(dialect: Dialect): Printer {
         return `drop ${node.object} ${table(node.table)}`;
       case 'rename table':
         return `alter table ${table(node.table)} rename to ${name(node.to)}`;
+      case 'create index':
+        return `create index if not exists ${name(node.name)} on ${table(node.table)} (${names(node.columns)})`;
+      case 'truncate':
+      case 'analyze':
+        return `${node.kind} ${table(node.table)}`;
+      case 'pin':
+        return `lock table ${node.tables.map(table).join(', ')} in access share mode`;
+      case 'dependents':
+        return present(dialect.dependents)[node.action](node.table).replace(/;\s*$/, '');
+      case 'add column':
+        return `alter table ${table(node.table)} add column ${name(node.column.name)} ${dialect.type(node.column.type)}`;
+      case 'retype column':
+        return `alter table ${table(node.table)} alter column ${name(node.column.name)} type ${dialect.type(node.column.type)}${node.emptied ? ' using null' : ''}`;
       case 'drop column':
         return `alter table ${table(node.table)} drop column ${name(node.column)}`;
       case 'comment': {

@@ -109,11 +109,33 @@ export type Statement =
   | Query
   | { readonly kind: 'transaction'; readonly action: 'begin' | 'commit' | 'rollback' }
   | { readonly kind: 'create schema'; readonly schema: string }
-  | { readonly kind: 'create table'; readonly table: TableName; readonly columns: readonly ColumnDefinition[] }
+  | {
+      readonly kind: 'create table';
+      readonly table: TableName;
+      readonly columns: readonly ColumnDefinition[];
+      readonly ifMissing?: boolean;
+    }
+  | {
+      readonly kind: 'create index';
+      readonly table: TableName;
+      readonly name: string;
+      readonly columns: readonly string[];
+    }
   | { readonly kind: 'create table as'; readonly table: TableName; readonly query: Query }
   | { readonly kind: 'create view'; readonly table: TableName; readonly query: Query }
   | { readonly kind: 'drop'; readonly object: ObjectKind; readonly table: TableName }
   | { readonly kind: 'rename table'; readonly table: TableName; readonly to: string }
+  | { readonly kind: 'truncate' | 'analyze'; readonly table: TableName }
+  /** Waits for loads that are emptying these tables, and keeps new ones off until the transaction ends. */
+  | { readonly kind: 'pin'; readonly tables: readonly TableName[] }
+  | { readonly kind: 'dependents'; readonly action: 'detach' | 'reattach'; readonly table: TableName }
+  | { readonly kind: 'add column'; readonly table: TableName; readonly column: ColumnDefinition }
+  | {
+      readonly kind: 'retype column';
+      readonly table: TableName;
+      readonly column: ColumnDefinition;
+      readonly emptied?: boolean;
+    }
   | { readonly kind: 'drop column'; readonly table: TableName; readonly column: string }
   | {
       readonly kind: 'comment';

@@ -93,5 +93,5 @@ alter table dw.sales__stage drop column _mapwright_source_row;
 
 alter table dw.sales__stage rename to sales;
 
-comment on table dw.sales is '[mapwright: table]';
+comment on table dw.sales is '[mapwright: table; shape cd1ed4ee]';
 

@@ -1,11 +1,53 @@
-import type { ObjectKind, Statement } from '../../sql/tree.ts';
+import { createHash } from 'node:crypto';
+import type { CheckedTarget } from '../../check/checked.ts';
+import type { StoredTable, TableName } from '../../model/stored.ts';
+import { typeName } from '../../model/type.ts';
+import type { ColumnDefinition, ObjectKind, Statement } from '../../sql/tree.ts';
 import { mark } from '../ownership.ts';
 import type { Destination } from './strategy.ts';
 
+const digest = (text: string) => createHash('sha256').update(text).digest('hex').slice(0, 8);
+
+const spelt = (columns: readonly ColumnDefinition[]) =>
+  columns.map(({ name, type }) => `${name} ${typeName(type)}`).join('\n');
+
+export const hasColumns = (found: StoredTable, columns: readonly ColumnDefinition[]): boolean =>
+  spelt(found.columns) === spelt(columns);
+
+/** A table's role with a digest of its columns, by which a script knows that it was made for the same mapping. */
+export const shapedRole = (role: string, columns: readonly ColumnDefinition[]): string =>
+  `${role}; shape ${digest(spelt(columns))}`;
+
 /** Marks a target as ours, and gives it and its columns their descriptions. */
-export function describe(object: ObjectKind, { target, table }: Destination, role: string): Statement[] {
+export function describe(
+  object: ObjectKind,
+  { target, table }: Pick<Destination, 'target' | 'table'>,
+  role: string,
+): Statement[] {
   const columns = target.columns.flatMap(({ name, description }): Statement[] =>
     description ? [{ kind: 'comment', object, table, column: name, text: description }] : [],
   );
   return [mark(object, table, role, target.definition.description), ...columns];
+}
+
+export function createIndexes({ indexes }: CheckedTarget, table: TableName): Statement[] {
+  return indexes.map((fields) => {
+    const columns = fields.map(({ name }) => name);
+    // The digest keeps names apart that the engine would cut to the same length.
+    const name = `${table.name.replace(/\W/g, '').slice(0, 40)}_${digest([table.name, ...columns].join('\n'))}_index`;
+    return { kind: 'create index', table, name, columns };
+  });
+}
+
+/** Statements that change what a table or view is, with the views on it and the grants kept. */
+export function sparingDependents(
+  { table, setting }: Pick<Destination, 'table' | 'setting'>,
+  statements: readonly Statement[],
+): Statement[] {
+  if (!setting.dialect.dependents) return [...statements];
+  return [
+    { kind: 'dependents', action: 'detach', table },
+    ...statements,
+    { kind: 'dependents', action: 'reattach', table },
+  ];
 }

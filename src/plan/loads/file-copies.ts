@@ -1,36 +1,63 @@
 import type { CheckedDataset } from '../../check/checked.ts';
 import { beside } from '../../model/placement.ts';
-import type { Relation, TableName } from '../../model/stored.ts';
-import { select, table as tableFrom } from '../../sql/build.ts';
-import type { Statement } from '../../sql/tree.ts';
-import { inputsOf, isFile } from '../inputs.ts';
-import { mark, ours, roleOf } from '../ownership.ts';
+import { fileColumns, type Relation, type TableName } from '../../model/stored.ts';
+import { types } from '../../model/type.ts';
+import { column, select, table as tableFrom } from '../../sql/build.ts';
+import type { ColumnDefinition, Statement } from '../../sql/tree.ts';
+import { inputsOf, isFile, readsRowNumbers } from '../inputs.ts';
+import { mark, roleOf } from '../ownership.ts';
+import { shapedRole } from './describe.ts';
 import type { Destination } from './strategy.ts';
 
 const copyAt = (table: TableName, index: number) => beside(table, `__file${index + 1}`);
 
 /** A warehouse cannot read the project's files later, so a view reads copies that are stored beside it. */
-export function fileCopies({ target, table, setting }: Destination): {
-  statements: Statement[];
-  relations: Map<CheckedDataset, Relation>;
-} {
-  const relations = new Map<CheckedDataset, Relation>();
-  const statements = [...inputsOf(target)].filter(isFile).flatMap((source, index): Statement[] => {
-    const [copy, relation] = [copyAt(table, index), setting.relationOf(source)];
-    relations.set(source, { ...relation, table: copy });
-    return [
-      ...(ours(setting.found(copy)) ? [{ kind: 'drop', object: 'table', table: copy } as const] : []),
-      { kind: 'create table as', table: copy, query: select([], { star: true, from: tableFrom(relation.table) }) },
-      mark('table', copy, 'file'),
-    ];
-  });
-  return { statements, relations };
+export interface FileCopy {
+  readonly source: CheckedDataset;
+  readonly relation: Relation;
+  readonly table: TableName;
+  readonly columns: readonly ColumnDefinition[];
 }
 
-/** Drops the copies that an earlier view left, beyond the first `kept`. */
-export function dropSpareCopies(destination: Destination, kept: number): Statement[] {
-  const table = copyAt(destination.table, kept);
+export function fileCopies({ target, table, setting }: Destination): FileCopy[] {
+  return [...inputsOf(target)].filter(isFile).map((source, index) => {
+    const relation = setting.relationOf(source);
+    const columns = [
+      ...relation.columns.values(),
+      { name: fileColumns.file, type: types.text },
+      ...(readsRowNumbers(target) ? [{ name: fileColumns.row, type: types.bigint }] : []),
+      ...(relation.malformed
+        ? [
+            { name: fileColumns.malformed, type: types.text },
+            { name: fileColumns.line, type: types.bigint },
+          ]
+        : []),
+    ];
+    return { source, relation, table: copyAt(table, index), columns };
+  });
+}
+
+export function createCopy({ table, columns }: FileCopy): Statement[] {
+  return [{ kind: 'create table', table, columns }, mark('table', table, shapedRole('file', columns))];
+}
+
+export function fillCopy({ table, columns, relation }: FileCopy): Statement {
+  const names = columns.map(({ name }) => name);
+  return {
+    kind: 'insert',
+    table,
+    columns: names,
+    rows: select(
+      names.map((name) => column(name)),
+      { from: tableFrom(relation.table) },
+    ),
+  };
+}
+
+/** Drops the copies that an earlier view left. */
+export function dropCopies(destination: Destination, index = 0): Statement[] {
+  const table = copyAt(destination.table, index);
   const found = destination.setting.found(table);
-  if (!found || roleOf(found) !== 'file') return [];
-  return [{ kind: 'drop', object: 'table', table }, ...dropSpareCopies(destination, kept + 1)];
+  if (!found || !roleOf(found)?.startsWith('file')) return [];
+  return [{ kind: 'drop', object: 'table', table }, ...dropCopies(destination, index + 1)];
 }

@@ -1,7 +1,7 @@
 import type { CheckedTarget } from '../../check/checked.ts';
 import type { StoredTable, TableName } from '../../model/stored.ts';
 import type { Output, Query, Sql, Statement } from '../../sql/tree.ts';
-import type { Judged } from '../judge.ts';
+import type { Judged, Staging } from '../judge.ts';
 import type { Setting } from '../setting.ts';
 import type { Tally } from '../tally.ts';
 
@@ -34,6 +34,7 @@ export interface Application {
   readonly changes: readonly Required<Output>[];
   /** Needed only if there is a fault. */
   readonly dropRejected?: readonly Statement[];
+  /** In a script, only statements that insert, update or delete rows. */
   readonly apply: readonly Statement[];
   /** The stage has become the target. */
   readonly consumesStage?: boolean;
@@ -41,7 +42,8 @@ export interface Application {
 
 /** How one kind of load changes its target. */
 export interface Strategy {
-  /** Where it wants the output staged. Otherwise it is staged only if it can have faults. */
-  stage(destination: Destination): TableName | undefined;
+  /** Creates what the target is stored in, in a warehouse that has none of it. */
+  create(destination: Destination): Statement[];
+  staging(destination: Destination): Omit<Staging, 'hopeful'>;
   plan(staged: Staged): Application;
 }

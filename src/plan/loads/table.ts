@@ -1,11 +1,22 @@
+import type { CheckedTarget } from '../../check/checked.ts';
 import { present } from '../../model/errors.ts';
 import { beside } from '../../model/placement.ts';
-import { and, COUNT, column, integer, op, select, subquery, table as tableFrom } from '../../sql/build.ts';
-import type { Statement } from '../../sql/tree.ts';
+import type { StoredTable, TableName } from '../../model/stored.ts';
+import { typeName } from '../../model/type.ts';
+import { and, COUNT, column, exists, integer, op, select, subquery, table as tableFrom } from '../../sql/build.ts';
+import type { ColumnDefinition, Statement } from '../../sql/tree.ts';
+import { isStored } from '../inputs.ts';
 import { Fate } from '../rows.ts';
-import { describe } from './describe.ts';
-import { dropSpareCopies } from './file-copies.ts';
-import type { Application, Staged, Strategy } from './strategy.ts';
+import { createIndexes, describe, hasColumns, shapedRole, sparingDependents } from './describe.ts';
+import { dropCopies } from './file-copies.ts';
+import type { Application, Destination, Staged, Strategy } from './strategy.ts';
+
+function finish(destination: Destination): Statement[] {
+  const { target, table } = destination;
+  return [...describe('table', destination, shapedRole('table', target.columns)), ...createIndexes(target, table)];
+}
+
+const swaps = ({ setting }: Destination) => setting.dialect.can.swapsTables && !setting.scripted;
 
 /** The stage becomes the target, so the rows are written once. */
 function swap(staged: Staged): Pick<Application, 'apply' | 'dropRejected' | 'consumesStage'> {
@@ -14,33 +25,88 @@ function swap(staged: Staged): Pick<Application, 'apply' | 'dropRejected' | 'con
   const apply: Statement[] = [
     ...judged.extras.map((name) => ({ kind: 'drop column', table: stage, column: name }) as const),
     ...(found ? [{ kind: 'drop', object: found.kind, table } as const] : []),
+    ...dropCopies(staged),
     { kind: 'rename table', table: stage, to: table.name },
-    ...dropSpareCopies(staged, 0),
-    ...describe('table', staged, 'table'),
+    ...finish(staged),
   ];
-  const dropRejected: Statement[] = judged.fateColumn
-    ? [{ kind: 'delete', table: stage, where: op('>=', column(judged.fateColumn), integer(Fate.quarantine)) }]
-    : [];
-  return { apply, dropRejected, consumesStage: true };
+  const rejected = judged.fateColumn && op('>=', column(judged.fateColumn), integer(Fate.quarantine));
+  return {
+    apply,
+    dropRejected: rejected ? [{ kind: 'delete', table: stage, where: rejected }] : [],
+    consumesStage: true,
+  };
+}
+
+/** Gives an empty table these columns, in this order, and keeps as many of its own as it can. */
+function rearrange(table: TableName, found: StoredTable, columns: readonly ColumnDefinition[]): Statement[] {
+  const kept = new Map<string, ColumnDefinition>();
+  for (const old of found.columns) if (columns[kept.size]?.name === old.name) kept.set(old.name, old);
+  return [
+    ...found.columns
+      .filter(({ name }) => !kept.has(name))
+      .map(({ name }) => ({ kind: 'drop column', table, column: name }) as const),
+    ...columns.flatMap((wanted): Statement[] => {
+      const old = kept.get(wanted.name);
+      if (!old) return [{ kind: 'add column', table, column: wanted }];
+      return typeName(old.type) === typeName(wanted.type)
+        ? []
+        : [{ kind: 'retype column', table, column: wanted, emptied: true }];
+    }),
+  ];
+}
+
+/** The table stays, with all that others have hung on it, and gets new rows. */
+function refill(staged: Staged): Statement[] {
+  const { target, table, found, rows, setting } = staged;
+  const insert: Statement = { kind: 'insert', table, columns: target.columns.map(({ name }) => name), rows };
+  if (setting.scripted) return [{ kind: 'delete', table }, insert];
+  const create: Statement = { kind: 'create table', table, columns: target.columns };
+  const filled = [insert, ...finish(staged)];
+  if (!found) return [create, ...filled];
+  if (found.kind === 'view')
+    return sparingDependents(staged, [
+      { kind: 'drop', object: 'view', table },
+      ...dropCopies(staged),
+      create,
+      ...filled,
+    ]);
+  const emptied: Statement = { kind: 'truncate', table };
+  return hasColumns(found, target.columns)
+    ? [emptied, ...filled]
+    : sparingDependents(staged, [emptied, ...rearrange(table, found, target.columns), ...filled]);
+}
+
+/** Whether counting a target's rows costs no more than counting those of a table. */
+export function isCheapToCount({ from: { dataset }, steps, parents, loadChecks }: CheckedTarget): boolean {
+  const plain = dataset.kind === 'source' ? !dataset.sql : isStored(dataset);
+  return plain && steps.every(({ kind }) => kind === 'derive') && parents.length + loadChecks.length === 0;
 }
 
 export const tableLoad: Strategy = {
-  stage: ({ table }) => beside(table, '__stage'),
+  create: (destination) => [
+    { kind: 'create table', table: destination.table, columns: destination.target.columns },
+    ...finish(destination),
+  ],
+  staging: (destination) =>
+    swaps(destination)
+      ? { stage: beside(destination.table, '__stage') }
+      : { streams: isCheapToCount(destination.target) },
   plan(staged) {
     const { table, found, setting, tally } = staged;
-    const before = found?.kind === 'table' ? subquery(select([COUNT], { from: tableFrom(table) })) : undefined;
-    const emptied = before && {
-      when: and(op('=', tally.read, integer(0)), op('>', before, integer(0))),
+    const from = tableFrom(table);
+    const emptied = {
+      when: and(op('=', tally.read, integer(0)), exists(select([integer(1)], { from }))),
       message: 'The input has no rows, and the table has some.',
       hint: 'If the table is meant to be emptied, run with --allow-deletes.',
     };
+    const stored = found?.kind === 'table';
     return {
-      gates: emptied && !setting.allowDeletes ? [emptied] : [],
+      gates: stored && !setting.allowDeletes ? [emptied] : [],
       changes: [
         { sql: tally.written, as: 'inserted' },
-        { sql: before ?? integer(0), as: 'deleted' },
+        { sql: stored ? subquery(select([COUNT], { from })) : integer(0), as: 'deleted' },
       ],
-      ...swap(staged),
+      ...(swaps(staged) ? swap(staged) : { apply: refill(staged) }),
     };
   },
 };

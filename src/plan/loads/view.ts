@@ -1,30 +1,42 @@
+import type { CheckedDataset } from '../../check/checked.ts';
 import { form } from '../../sql/build.ts';
+import type { Statement } from '../../sql/tree.ts';
 import { modelQuery } from '../model-query.ts';
-import { describe } from './describe.ts';
-import { dropSpareCopies, fileCopies } from './file-copies.ts';
-import type { Strategy } from './strategy.ts';
+import { describe, hasColumns, sparingDependents } from './describe.ts';
+import { createCopy, dropCopies, type FileCopy, fileCopies, fillCopy } from './file-copies.ts';
+import type { Destination, Strategy } from './strategy.ts';
+
+function createView(destination: Destination, copies: readonly FileCopy[]): Statement[] {
+  const { target, table, setting } = destination;
+  const relationOf = (dataset: CheckedDataset) => {
+    const copy = copies.find(({ source }) => source === dataset);
+    return copy ? { ...copy.relation, table: copy.table } : setting.relationOf(dataset);
+  };
+  // A view is read long after it is made, so its `now()` is the moment of reading.
+  const query = modelQuery(target, { ...setting, now: form('current_timestamp'), relationOf });
+  return [{ kind: 'create view', table, query }, ...describe('view', destination, 'view')];
+}
+
+function replaceView(destination: Destination, copies: readonly FileCopy[]): Statement[] {
+  const { target, table, found } = destination;
+  const oldCopies = dropCopies(destination);
+  const made = [...copies.flatMap((copy) => [...createCopy(copy), fillCopy(copy)]), ...createView(destination, copies)];
+  if (!found) return [...oldCopies, ...made];
+  if (oldCopies.length === 0 && found.kind === 'view' && hasColumns(found, target.columns)) return made;
+  return sparingDependents(destination, [{ kind: 'drop', object: found.kind, table }, ...oldCopies, ...made]);
+}
 
 export const viewLoad: Strategy = {
-  stage: () => undefined,
+  create(destination) {
+    const copies = fileCopies(destination);
+    return [...copies.flatMap(createCopy), ...createView(destination, copies)];
+  },
+  staging: () => ({ discards: true }),
   plan(staged) {
-    const { target, table, found, setting } = staged;
-    const { statements, relations } = fileCopies(staged);
-    // A view is read long after it is made, so its `now()` is the moment of reading.
-    const query = modelQuery(target, {
-      ...setting,
-      now: form('current_timestamp'),
-      relationOf: (dataset) => relations.get(dataset) ?? setting.relationOf(dataset),
-    });
-    return {
-      gates: [],
-      changes: [],
-      apply: [
-        ...statements,
-        ...(found?.kind === 'table' ? [{ kind: 'drop', object: 'table', table } as const] : []),
-        { kind: 'create view', table, query },
-        ...dropSpareCopies(staged, relations.size),
-        ...describe('view', staged, 'view'),
-      ],
-    };
+    const copies = fileCopies(staged);
+    const apply = staged.setting.scripted
+      ? copies.flatMap((copy): Statement[] => [{ kind: 'delete', table: copy.table }, fillCopy(copy)])
+      : replaceView(staged, copies);
+    return { gates: [], changes: [], apply };
   },
 };

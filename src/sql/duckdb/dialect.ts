@@ -5,7 +5,7 @@ import { quoteName, quoteText } from './quote.ts';
 
 export const duckdb: Dialect = {
   name: 'duckdb',
-  can: { swapsTables: true, tryCast: true, fullWindows: true },
+  can: { swapsTables: true, sharesWarehouse: false, tryCast: true, fullWindows: true },
   defaultSchema: 'main',
   temporarySchema: 'temp',
   identifier: (name) => (isBareName(name) ? name : quoteName(name)),
@@ -13,4 +13,5 @@ export const duckdb: Dialect = {
   type: (type) =>
     type.kind === 'text' || type.kind === 'null' || type.kind === 'unknown' ? 'varchar' : typeName(type),
   begin: 'begin',
+  sessionSettings: ["set TimeZone = 'UTC'"],
 };

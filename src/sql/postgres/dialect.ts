@@ -5,7 +5,7 @@ import { quoteName, quoteText } from './quote.ts';
 
 export const postgres: Dialect = {
   name: 'postgres',
-  can: { swapsTables: false, tryCast: false, fullWindows: false },
+  can: { swapsTables: false, sharesWarehouse: true, tryCast: false, fullWindows: false },
   defaultSchema: 'public',
   temporarySchema: 'pg_temp',
   identifier: (name) => (isBareName(name) ? name : quoteName(name)),
@@ -17,5 +17,14 @@ export const postgres: Dialect = {
   },
   // One snapshot, so that what is counted and proved is what is loaded.
   begin: 'begin isolation level repeatable read',
+  sessionSettings: [
+    "set client_encoding = 'UTF8'",
+    "set time zone 'UTC'",
+    "set datestyle = 'ISO, YMD'",
+    'set extra_float_digits = 1',
+    'set standard_conforming_strings = on',
+    'set jit = off',
+    'set client_min_messages = warning',
+  ],
   computeOnce: 'offset 0',
 };

@@ -104,6 +104,20 @@ export const source = converted(
   },
 );
 
+const physical = converted(
+  record({
+    id: 'physical',
+    noun: 'the physical hints',
+    fields: {
+      indexes: field(
+        list(someWords),
+        'Indexes, each a column or a list of columns, such as `[email, [shop, number]]`.',
+      ),
+    },
+  }),
+  ({ indexes }) => ({ indexes }),
+);
+
 export const target = converted(
   record({
     id: 'target',
@@ -117,6 +131,7 @@ export const target = converted(
       onError: field(policy, 'What a fault does, unless its column or join says otherwise.'),
       quarantineTogether: field(someWords, 'Columns that make a group, which one quarantined row takes with it.'),
       maxQuarantined: field(threshold, 'A count or a percentage of quarantined rows, above which the load blocks.'),
+      physical: field(physical, 'Hints for how the engine stores it.'),
       ...datasetFields,
     },
   }),

@@ -1,0 +1,274 @@
+import type { CheckedProject, CheckedTarget } from '../check/checked.ts';
+import { metaSchema } from '../model/placement.ts';
+import type { StoredTable, TableName } from '../model/stored.ts';
+import {
+  and,
+  choose,
+  column,
+  exists,
+  form,
+  integer,
+  isNull,
+  op,
+  or,
+  select,
+  subquery,
+  table,
+  text,
+  unless,
+  when,
+} from '../sql/build.ts';
+import type { Select, Sql, Statement } from '../sql/tree.ts';
+import { inputsOf, isStored } from './inputs.ts';
+import { createTarget, planLoad } from './load.ts';
+import type { Gate } from './loads/strategy.ts';
+import { countNames, createRunLog, lastRunId, metaTables } from './run-log.ts';
+import type { Setting } from './setting.ts';
+import { lock, raiseIf, transaction } from './statements.ts';
+
+/** What scripts are planned from. They find their run, its load time and their tables in the warehouse. */
+export type ScriptSetting = Pick<Setting, 'dialect' | 'place' | 'relationOf' | 'param' | 'allowDeletes'>;
+
+const clock = form('current_timestamp');
+const isOpen = op('=', column('status'), text('scripted'));
+const runId = subquery(select([form('max($1)', column('run_id'))], { from: table(metaTables.run), where: isOpen }));
+const inThisRun = op('=', column('run_id'), runId);
+const now = subquery(select([column('load_time')], { from: table(metaTables.run), where: inThisRun }));
+const summary: TableName = { name: 'mapwright_summary' };
+
+const scripted = (setting: ScriptSetting, found: Setting['found']): Setting => ({
+  ...setting,
+  found,
+  now,
+  runId,
+  scripted: true,
+});
+
+/** NULL if there is no such table. */
+function commentOn({ schema = '', name }: TableName): Sql {
+  return form(
+    {
+      duckdb:
+        "(select coalesce(comment, '') from (select database_name, schema_name, table_name, comment from duckdb_tables() union all select database_name, schema_name, view_name, comment from duckdb_views()) where database_name = current_database() and lower(schema_name) = lower($1) and lower(table_name) = lower($2))",
+      postgres:
+        "(select coalesce(obj_description(oid, 'pg_class'), '') from pg_class where oid = to_regclass(format('%I.%I', $1, $2)))",
+    },
+    text(schema),
+    text(name),
+  );
+}
+
+interface Marked {
+  readonly table: TableName;
+  /** The end of its comment, which says that it is ours and has this shape. */
+  readonly mark: string;
+}
+
+function markedIn(statements: readonly Statement[]): Marked[] {
+  return statements.flatMap((statement) =>
+    statement.kind === 'comment' && !statement.column
+      ? [{ table: statement.table, mark: statement.text.slice(statement.text.lastIndexOf('[mapwright: ')) }]
+      : [],
+  );
+}
+
+const bearsMark = ({ table: name, mark }: Marked): Sql =>
+  op('=', form('right($1, $2)', commentOn(name), integer([...mark].length)), text(mark));
+
+const otherShape = ({ table: { schema, name } }: Marked) =>
+  `${schema}.${name} was not made by Mapwright for this mapping.`;
+const otherShapeHint = 'Let `mapwright run` change it, or drop it if it is not needed.';
+
+/** Creation that may be repeated, and that stops at a table which is someone else's or has other columns. */
+function repeatable(statements: readonly Statement[]): Statement[] {
+  return [
+    transaction('begin'),
+    ...markedIn(statements).map((marked) =>
+      raiseIf(form('not $1', bearsMark(marked)), text(`${otherShape(marked)} ${otherShapeHint}`)),
+    ),
+    ...statements.map((statement) =>
+      statement.kind === 'create table' ? { ...statement, ifMissing: true } : statement,
+    ),
+    transaction('commit'),
+  ];
+}
+
+export function setUpScript({ targets }: CheckedProject, { place }: ScriptSetting): Statement[] {
+  const schemas = new Set([metaSchema, ...targets.filter(isStored).map(({ name }) => place(name).schema)]);
+  return [
+    ...[...schemas].map((schema) => ({ kind: 'create schema', schema }) as const),
+    ...repeatable(createRunLog(() => undefined)),
+  ];
+}
+
+function withRunLog(dialect: Setting['dialect'], statements: readonly Statement[]): Statement[] {
+  return [...lock(dialect, 'take', metaTables.run), ...statements, ...lock(dialect, 'release', metaTables.run)];
+}
+
+function openRun(project: string, where?: Sql): Statement {
+  const rows = select([op('+', subquery(lastRunId), integer(1)), text(project), clock, clock, text('scripted')], {
+    where,
+  });
+  return {
+    kind: 'insert',
+    table: metaTables.run,
+    columns: ['run_id', 'project', 'load_time', 'started_at', 'status'],
+    rows,
+  };
+}
+
+function closeRuns(status: Sql): Statement {
+  return {
+    kind: 'update',
+    table: metaTables.run,
+    set: [
+      { as: 'status', sql: status },
+      { as: 'finished_at', sql: clock },
+    ],
+    where: isOpen,
+  };
+}
+
+const logged = (where: Sql): Select =>
+  select([integer(1)], { from: table(metaTables.runTarget), where: and(inThisRun, where) });
+const notLoaded = op('<>', column('status'), text('loaded'));
+
+export function startScript({ name }: CheckedProject, { dialect }: ScriptSetting): Statement[] {
+  return withRunLog(dialect, [closeRuns(text('stopped')), openRun(name)]);
+}
+
+export function finishScript(): Statement[] {
+  return [closeRuns(when(exists(logged(notLoaded)), text('failed'), text('succeeded')))];
+}
+
+/** A script goes on after an error unless it is told not to, so each change asks the gate itself. */
+function onlyIf(test: Sql, statement: Statement): Statement {
+  if (statement.kind === 'update' || statement.kind === 'delete')
+    return { ...statement, where: statement.where ? and(statement.where, test) : test };
+  if (statement.kind !== 'insert' || !('kind' in statement.rows)) return statement;
+  const { rows } = statement;
+  const plain =
+    rows.kind === 'select' && !rows.groupBy?.length && rows.columns.every(({ sql }) => sql.kind === 'column');
+  return {
+    ...statement,
+    rows: plain
+      ? { ...rows, where: rows.where ? and(rows.where, test) : test }
+      : select([], { star: true, from: { kind: 'query', query: rows, as: 'changes' }, where: test }),
+  };
+}
+
+export interface TargetScripts {
+  readonly ddl: readonly Statement[];
+  /** What comes before the load's transaction has begun, what is in it, and what follows. Files are landed after `before`. */
+  readonly load: {
+    readonly before: readonly Statement[];
+    readonly body: readonly Statement[];
+    readonly after: readonly Statement[];
+  };
+}
+
+/** The statements that create a target, and those that load it as `run` would, with no program around them. */
+export function targetScripts(project: CheckedProject, target: CheckedTarget, setting: ScriptSetting): TargetScripts {
+  const { dialect, place } = setting;
+  const creation = createTarget(
+    target,
+    scripted(setting, () => undefined),
+  );
+  const marked = markedIn(creation);
+  const found = (wanted: TableName): StoredTable | undefined => {
+    const made = creation.find(
+      (each) => (each.kind === 'create table' || each.kind === 'create view') && each.table.name === wanted.name,
+    );
+    const comment = marked.find((each) => each.table.name === wanted.name)?.mark ?? null;
+    return (
+      made && {
+        table: wanted,
+        comment,
+        ...(made.kind === 'create table'
+          ? { kind: 'table', columns: made.columns }
+          : { kind: 'view', columns: target.columns }),
+      }
+    );
+  };
+  const above = [...inputsOf(target)].filter(isStored).map(({ name }) => text(name));
+  const skips: Gate[] =
+    above.length === 0
+      ? []
+      : [
+          {
+            when: exists(logged(and(form('$1 in $2', column('target'), form('($*)', ...above)), notLoaded))),
+            message: 'A target that it reads did not load.',
+            hint: '',
+          },
+        ];
+  const misfits = marked
+    .filter(({ mark }) => !mark.includes(': errors'))
+    .map((each) => ({ when: unless(bearsMark(each)), message: otherShape(each), hint: otherShapeHint }));
+  const plan = planLoad(target, scripted(setting, found), 'guarded', [...skips, ...misfits]);
+
+  const gate = column('gate');
+  const inSummary = (where: Sql) => exists(select([integer(1)], { from: table(summary), where }));
+  const judged = or(isNull(gate), op('>=', gate, integer(skips.length + misfits.length)));
+  const own = op('=', column('target'), text(target.name));
+  const status = choose(
+    [
+      [isNull(gate), text('loaded')],
+      [op('<', gate, integer(skips.length)), text('skipped')],
+      [judged, text('blocked')],
+    ],
+    text('failed'),
+  );
+  const counted = (name: (typeof countNames)[number]): Sql => {
+    if (name === 'filtered') return op('-', counted('read'), counted('accepted'), counted('quarantined'));
+    const known = plan.summary.columns.some(({ as }) => as === name) ? column(name, 'summary') : integer(0);
+    return ['inserted', 'updated', 'deleted'].includes(name) ? when(isNull(gate), known, integer(0)) : known;
+  };
+  const message = choose(plan.gates.map((each, index) => [op('=', gate, integer(index)), text(each.message)]));
+  const outcome = [
+    { as: 'status', sql: status },
+    ...countNames.map((as) => ({ as, sql: counted(as) })),
+    { as: 'message', sql: message },
+    { as: 'finished_at', sql: clock },
+  ];
+  const failure = subquery(
+    select([column('message')], { from: table(metaTables.runTarget), where: and(inThisRun, own) }),
+  );
+
+  return {
+    ddl: repeatable(creation),
+    load: {
+      before: [
+        // A script that is run by itself, or a second time, starts a run of its own.
+        ...withRunLog(dialect, [openRun(project.name, or(isNull(runId), exists(logged(own))))]),
+        {
+          kind: 'insert',
+          table: metaTables.runTarget,
+          columns: ['run_id', 'target', 'status', 'message'],
+          rows: select([runId, text(target.name), text('failed'), text('The script did not finish.')]),
+        },
+        ...lock(dialect, 'take', place(target.name)),
+        transaction('begin'),
+        ...plan.prepare,
+      ],
+      body: [
+        ...plan.stage,
+        { kind: 'create table as', table: summary, query: plan.summary },
+        ...(plan.faults()?.record ?? []).map((statement) => onlyIf(inSummary(judged), statement)),
+        ...plan.apply.map((statement) => onlyIf(inSummary(isNull(gate)), statement)),
+        {
+          kind: 'update',
+          table: metaTables.runTarget,
+          set: outcome,
+          from: table(summary, 'summary'),
+          where: and(inThisRun, own),
+        },
+        { kind: 'drop', object: 'table', table: summary },
+      ],
+      after: [
+        transaction('commit'),
+        ...lock(dialect, 'release', place(target.name)),
+        raiseIf(exists(logged(and(own, notLoaded))), op('||', text(`${target.name} did not load. `), failure)),
+      ],
+    },
+  };
+}

@@ -1,0 +1,25 @@
+import type { TableName } from '../model/stored.ts';
+import { form, select, text } from '../sql/build.ts';
+import type { Dialect } from '../sql/dialect.ts';
+import type { Sql, Statement } from '../sql/tree.ts';
+
+export const transaction = (action: 'begin' | 'commit' | 'rollback'): Statement => ({ kind: 'transaction', action });
+
+/** Takes or releases the right to load a table, waiting for whoever has it. Nothing where one process has the warehouse. */
+export function lock({ can }: Dialect, action: 'take' | 'release', { schema, name }: TableName): Statement[] {
+  if (!can.sharesWarehouse) return [];
+  const call = action === 'take' ? 'pg_advisory_lock' : 'pg_advisory_unlock';
+  return [select([form(`${call}(hashtextextended($1, 0))`, text(`mapwright ${schema}.${name}`))])];
+}
+
+/**
+ * Raises an error, in the place of a boolean. Postgres has no function for it, so it fails a cast; `unknown` is any
+ * value that it cannot know in advance, or it would fail the cast while planning.
+ */
+export function raise(message: Sql, unknown: Sql): Sql {
+  return form({ duckdb: 'error($1)', postgres: 'cast($1 || left(cast($2 as text), 0) as boolean)' }, message, unknown);
+}
+
+export function raiseIf(test: Sql, message: Sql): Statement {
+  return select([{ sql: raise(message, form('random()')), as: 'stop' }], { where: test });
+}
