@@ -18,7 +18,7 @@ export function createProgram(): Command {
     .description(manifest.description)
     .option('-C, --dir <dir>', 'the project folder (default: the working directory)')
     .option('--env <name>', "the environment (default: the project's first)")
-    .option('--url <url>', "a DuckDB file to use in place of the environment's warehouse")
+    .option('--url <url>', "a DuckDB file or a postgres:// URL to use in place of the environment's warehouse")
     .option('--json', 'print one JSON document')
     .version(manifest.version)
     .exitOverride()

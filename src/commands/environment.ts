@@ -1,13 +1,17 @@
 import { existsSync } from 'node:fs';
 import { basename, resolve } from 'node:path';
 import type { Site } from '../check/places.ts';
+import { isPostgresUrl, isWellFormed, malformedUrl } from '../engine/postgres/url.ts';
 import type { Warehouse } from '../engine/warehouse.ts';
-import { UsageError } from '../model/errors.ts';
+import { MapwrightError, UsageError } from '../model/errors.ts';
 import { suggest } from '../model/names.ts';
+import { looksLikeUrl } from '../model/passwords.ts';
 import { placement } from '../model/placement.ts';
 import type { Environment } from '../model/project.ts';
 import type { Dialect } from '../sql/dialect.ts';
 import { duckdb } from '../sql/duckdb/dialect.ts';
+import { postgres } from '../sql/postgres/dialect.ts';
+import { nameBytes, systemColumns } from '../sql/postgres/names.ts';
 import type { ProjectOptions } from './results.ts';
 
 /** The warehouse that a command works on. Nothing is opened until it is asked for. */
@@ -27,21 +31,15 @@ function chosenEnvironment(environments: readonly Environment[], wanted: string 
   );
 }
 
-export function destinationFor(
-  root: string,
-  environments: readonly Environment[],
-  { env, url }: ProjectOptions,
-): Destination {
-  const environment = chosenEnvironment(environments, env);
-  if (url !== undefined && /^[a-z][a-z+]+:\/\//i.test(url))
-    throw new UsageError('--url takes the path of a DuckDB file.');
-  const written = url ?? environment?.path?.value ?? 'mapwright.duckdb';
-  const path = written === ':memory:' ? written : resolve(url === undefined ? root : '.', written);
+type Schemas = Environment['schemas'];
+
+function duckDbAt(folder: string, written: string, schemas: Schemas): Destination {
+  const path = written === ':memory:' ? written : resolve(folder, written);
   const database = basename(path).split('.').find(Boolean) ?? '';
   const clash = 'DuckDB cannot tell it from the database of that name';
   return {
     dialect: duckdb,
-    place: placement(duckdb.defaultSchema),
+    place: placement(duckdb.defaultSchema, schemas),
     reservedSchemas: new Map([
       ...['temp', 'system'].map((name) => [name, clash] as const),
       ...(database === 'main' ? [] : [[database.toLowerCase(), `${clash}, ${basename(path)}`] as const]),
@@ -52,4 +50,53 @@ export function destinationFor(
       return openDuckDb(path, mode === 'write' ? 'write' : 'read');
     },
   };
+}
+
+function postgresAt(url: () => string, schemas: Schemas): Destination {
+  return {
+    dialect: postgres,
+    place: placement(postgres.defaultSchema, schemas),
+    reservedSchemas: new Map(
+      ['pg_catalog', 'pg_temp', 'pg_toast'].map((name) => [name, 'Postgres keeps it for itself']),
+    ),
+    nameRules: { engine: 'Postgres', bytes: nameBytes, systemColumns },
+    async open(mode) {
+      const address = url();
+      const { openPostgres } = await import('../engine/postgres/warehouse.ts');
+      // A preview needs temporary tables, which a read-only session cannot create.
+      return openPostgres(address, mode === 'read' ? 'read' : 'write');
+    },
+  };
+}
+
+function urlOf({ name, urlEnv }: Environment): string {
+  const url = urlEnv && process.env[urlEnv.value]?.trim();
+  if (!urlEnv || !url) {
+    throw new MapwrightError(
+      `The environment \`${name.value}\` takes its URL from ${urlEnv?.value ?? '`url_env`'}, which is not set.`,
+      'Set it to a postgres:// URL, or give one with --url.',
+    );
+  }
+  if (!isWellFormed(url)) throw malformedUrl(`The value of ${urlEnv.value}`);
+  return url;
+}
+
+function destinationAt(url: string, schemas: Schemas): Destination {
+  if (isWellFormed(url)) return postgresAt(() => url, schemas);
+  // Taken for a path, a mistyped URL would become a file with the password in its name.
+  if (!looksLikeUrl(url)) return duckDbAt('.', url, schemas);
+  const { message, hint } = malformedUrl('The value of --url');
+  throw new UsageError(isPostgresUrl(url) ? message : '--url takes a Postgres URL or the path of a DuckDB file.', hint);
+}
+
+export function destinationFor(
+  root: string,
+  environments: readonly Environment[],
+  { env, url }: ProjectOptions,
+): Destination {
+  const environment = chosenEnvironment(environments, env);
+  const schemas = environment?.schemas;
+  if (url !== undefined) return destinationAt(url, schemas);
+  if (environment?.engine === 'postgres') return postgresAt(() => urlOf(environment), schemas);
+  return duckDbAt(root, environment?.path?.value ?? 'mapwright.duckdb', schemas);
 }

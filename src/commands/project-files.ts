@@ -5,6 +5,7 @@ import { yamlLimits } from '../formats/yaml/limits.ts';
 import { settingsPath } from '../formats/yaml/read.ts';
 import type { Report } from '../model/diagnostic.ts';
 import { MapwrightError } from '../model/errors.ts';
+import { withoutPasswords } from '../model/passwords.ts';
 import type { Position, SourceFile } from '../model/position.ts';
 
 const yamlName = /\.ya?ml$/i;
@@ -85,7 +86,7 @@ export function readSettingsFile(dir: string, report: Report): SourceFile[] {
     const hint = existsSync(join(dir, 'mapwright.yml'))
       ? `Rename \`mapwright.yml\` to \`${settingsPath}\`.`
       : 'Name the project folder with `-C DIR`, or start a project with `mapwright init`.';
-    throw new MapwrightError(`There is no \`${settingsPath}\` in ${resolve(dir)}.`, hint);
+    throw new MapwrightError(`There is no \`${settingsPath}\` in ${withoutPasswords(resolve(dir))}.`, hint);
   }
   return [readSourceFile(dir, settingsPath, report) ?? []].flat();
 }

@@ -1,3 +1,4 @@
+import { lineWithoutPasswords, withoutPasswords } from './passwords.ts';
 import { locate, type Position } from './position.ts';
 
 export type Severity = 'error' | 'warning';
@@ -51,6 +52,16 @@ export interface Diagnostic {
 /** Takes a finding. Stages report through this and go on, so that one check shows every mistake. */
 export type Report = (code: DiagnosticCode, at: Position, message: string, hint?: string, severity?: Severity) => void;
 
+export const urlHint = 'Put the URL in an environment variable, and name that variable with `url_env`.';
+
+/** YAML may cut a URL at a comma, and a message would quote a piece that no longer looks like a password. */
+function wording(message: string, hint: string | undefined, line: string, edges: readonly number[]) {
+  const shown = withoutPasswords(line);
+  const cutsSecret = shown !== line && edges.some((edge) => edge > 0 && shown.startsWith('**', edge - 1));
+  if (cutsSecret) return { message: 'A URL or a password does not belong in a project file.', hint: urlHint };
+  return { message: withoutPasswords(message), hint: hint === undefined ? null : withoutPasswords(hint) };
+}
+
 export function collectDiagnostics(): { report: Report; sorted(): Diagnostic[] } {
   // Keyed, because a YAML alias repeats one mistake in every place that uses it.
   const found = new Map<string, Diagnostic>();
@@ -60,13 +71,12 @@ export function collectDiagnostics(): { report: Report; sorted(): Diagnostic[] }
       found.set(`${at.file.path}:${at.start}:${message}`, {
         severity,
         code,
-        message,
-        hint: hint ?? null,
+        ...wording(message, hint, lineText, [column - 1, column - 1 + at.end - at.start]),
         file: at.file.path,
         line,
         column,
         length: Math.max(1, Math.min(at.end - at.start, lineText.length - column + 1)),
-        source_line: lineText,
+        source_line: lineWithoutPasswords(lineText),
       });
     },
     sorted: () =>

@@ -1,3 +1,5 @@
+import { withoutPasswords } from './passwords.ts';
+
 /** A failure that the user can mend. It is shown as its message and hint, never with a stack trace. */
 export class MapwrightError extends Error {
   override readonly name: string = 'MapwrightError';
@@ -12,6 +14,11 @@ export class MapwrightError extends Error {
 /** A command was called wrongly: an unknown target, environment or parameter, or a malformed option. */
 export class UsageError extends MapwrightError {
   override readonly name = 'UsageError';
+
+  /** The message quotes what was typed, which may be a URL in the wrong place. */
+  constructor(message: string, hint?: string) {
+    super(withoutPasswords(message), hint);
+  }
 }
 
 /** A value that the stages before this one guarantee. Its absence is a bug in Mapwright. */

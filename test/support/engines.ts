@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { DuckDBInstance } from '@duckdb/node-api';
+import { createDatabase, execute } from '../../scripts/postgres/databases.mjs';
 
 export interface TestWarehouse {
   /** What `--url` takes. */
@@ -36,7 +37,20 @@ export const duckdb: Engine = {
   },
 };
 
-const all: readonly Engine[] = [duckdb];
+/** A server on which tests may create databases and roles. `npm run test:all` starts one. */
+export const postgresUrl = process.env.TEST_POSTGRES_URL;
+
+export const postgres: Engine = {
+  name: 'postgres',
+  async fresh() {
+    const { url, drop } = await createDatabase(postgresUrl);
+    // The server's odd defaults are there for Mapwright to meet, not for the SQL that sets a scene.
+    const plain = `${url}?options=${encodeURIComponent('-c TimeZone=UTC -c DateStyle=ISO,YMD')}`;
+    return { url, execute: async (sql) => void (await execute(plain, sql)), dispose: drop };
+  },
+};
+
+const all: readonly Engine[] = postgresUrl ? [duckdb, postgres] : [duckdb];
 
 /** The engines that scenarios are played on. `TEST_ENGINES=duckdb` narrows them. */
 export const engines = all.filter(({ name }) => process.env.TEST_ENGINES?.split(',').includes(name) ?? true);

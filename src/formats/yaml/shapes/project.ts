@@ -1,8 +1,9 @@
-import type { Environment, Param } from '../../../model/project.ts';
+import type { Param } from '../../../model/project.ts';
 import { field, record, snakeCase } from '../record.ts';
 import { converted, type Shape, section } from '../shape.ts';
 import { source, target } from './datasets.ts';
-import { constant, literal, oneOf, policy, prose, word } from './scalars.ts';
+import { environment } from './environments.ts';
+import { constant, policy, prose, word } from './scalars.ts';
 
 /** The version of the language that this reader knows. */
 export const languageFormat = 1;
@@ -28,18 +29,6 @@ const param = converted(
     short: 'type',
   }),
   ({ type, broken: _, ...values }, name): Param | undefined => type && { name, type, ...values },
-);
-
-const environment = converted(
-  record({
-    id: 'environment',
-    noun: 'an environment',
-    fields: {
-      engine: field(oneOf('duckdb'), 'The engine that runs the loads.', { needed: true }),
-      path: field(literal, 'The DuckDB file, from the project folder.'),
-    },
-  }),
-  ({ engine, broken: _, ...values }, name): Environment | undefined => engine && { name, engine, ...values },
 );
 
 export const sectionFields = {
