@@ -29,8 +29,12 @@ export interface Param {
 
 export interface Environment {
   readonly name: Text;
-  readonly engine: 'duckdb';
+  readonly engine: 'duckdb' | 'postgres';
   readonly path?: Text;
+  /** The name of the variable that holds a server's URL. */
+  readonly urlEnv?: Text;
+  /** The schema for each prefix of dataset names that does not live in the schema it spells. */
+  readonly schemas?: ReadonlyMap<string, string>;
 }
 
 /** SQL that Mapwright does not read, by dialect. Plain text is the one entry `default`. */

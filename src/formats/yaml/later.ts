@@ -9,7 +9,6 @@ const sections = ['codes', 'units', 'concepts', 'functions', 'tests', 'metrics',
 export const laterKeys: Readonly<Record<string, readonly string[]>> = {
   project: [...sections, 'playbook', 'masking', 'headers', 'sync'],
   modelFile: sections,
-  environment: ['url_env', 'schemas'],
   source: [...dataset, 'contract'],
   sourceColumn: column,
   target: [
@@ -26,5 +25,5 @@ export const laterKeys: Readonly<Record<string, readonly string[]>> = {
 export const laterValues: Readonly<Record<string, readonly string[]>> = {
   load: ['append', 'merge', 'history', 'dual_history', 'pit'],
   missing: ['unknown', 'infer'],
-  engine: ['postgres', 'spark'],
+  engine: ['spark'],
 };
