@@ -2,7 +2,7 @@
 import { execFileSync } from 'node:child_process';
 import { chmodSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { build } from 'esbuild';
+import { build, transform } from 'esbuild';
 import { manifest, root } from './manifest.mjs';
 
 const dist = join(root, 'dist');
@@ -13,6 +13,15 @@ const bundled = ['@exodus/bytes', 'commander', 'fastest-levenshtein', 'js-yaml',
 // Bundled CommonJS calls `require` for Node's own modules.
 const provideRequire =
   "import { createRequire as __createRequire } from 'node:module'; const require = __createRequire(import.meta.url);";
+
+// Node 20 runs the object spreads in js-yaml's parser far slower than what esbuild turns them into.
+const withoutSpreads = {
+  name: 'js-yaml without spreads',
+  setup: (plugin) =>
+    plugin.onLoad({ filter: /js-yaml\.mjs$/ }, async ({ path }) => ({
+      contents: (await transform(readFileSync(path, 'utf8'), { supported: { 'object-rest-spread': false } })).code,
+    })),
+};
 
 async function bundle() {
   const { metafile } = await build({
@@ -25,8 +34,7 @@ async function bundle() {
     format: 'esm',
     platform: 'node',
     target: 'node20.19',
-    // Node 20 runs the spreads in js-yaml's parser far slower than what esbuild turns them into.
-    supported: { 'object-rest-spread': false },
+    plugins: [withoutSpreads],
     external: Object.keys(manifest.dependencies).filter((name) => !bundled.includes(name)),
     banner: { js: provideRequire },
     metafile: true,

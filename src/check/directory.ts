@@ -9,9 +9,16 @@ export const isTarget = (dataset: Dataset): dataset is Target => 'steps' in data
 
 export const lastPart = (name: string): string => name.slice(name.lastIndexOf('.') + 1);
 
+const qualifiers = new WeakMap<Dataset, readonly string[]>();
+
 /** The keys of the names by which a rule may call a dataset. */
-export function qualifiersOf({ name, label }: Dataset): string[] {
-  return [...new Set([name.value, lastPart(name.value), label ?? name.value].map(nameKey))];
+export function qualifiersOf(dataset: Dataset): readonly string[] {
+  const { name, label } = dataset;
+  const known = qualifiers.get(dataset) ?? [
+    ...new Set([name.value, lastPart(name.value), label ?? name.value].map(nameKey)),
+  ];
+  qualifiers.set(dataset, known);
+  return known;
 }
 
 /** Finding the nearest of thousands of names is worth it for the first mistakes only. */

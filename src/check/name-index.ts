@@ -11,7 +11,7 @@ const none: readonly never[] = [];
 /** Finds things by name or label, ignoring case, spaces and underscores. The exact spelling settles a clash. */
 export class NameIndex<T extends Named> {
   readonly items: T[] = [];
-  private readonly exact = new Map<string, T[]>();
+  private readonly exact = new Map<string, T | T[]>();
   /** Built when first needed: most names are spelt exactly. */
   private loose: Map<string, T[]> | undefined;
 
@@ -22,22 +22,21 @@ export class NameIndex<T extends Named> {
   add(item: T): void {
     this.items.push(item);
     const same = this.exact.get(item.name);
-    if (same) same.push(item);
-    else this.exact.set(item.name, [item]);
+    this.exact.set(item.name, same ? ([] as T[]).concat(same, item) : item);
     if (this.loose) this.file(this.loose, item);
   }
 
   private file(loose: Map<string, T[]>, item: T): void {
     if (item.exact) return;
-    for (const key of new Set([nameKey(item.name), nameKey(item.label ?? item.name)])) {
-      loose.set(key, [...(loose.get(key) ?? none), item]);
-    }
+    const enter = (key: string) => loose.set(key, loose.get(key)?.concat(item) ?? [item]);
+    enter(nameKey(item.name));
+    if (item.label !== undefined && nameKey(item.label) !== nameKey(item.name)) enter(nameKey(item.label));
   }
 
   /** Everything that the name could mean. */
   find(name: string): readonly T[] {
     const exact = this.exact.get(name);
-    if (exact) return exact;
+    if (exact) return Array.isArray(exact) ? exact : [exact];
     if (!this.loose) {
       this.loose = new Map();
       for (const item of this.items) this.file(this.loose, item);
@@ -49,6 +48,12 @@ export class NameIndex<T extends Named> {
 }
 
 const indexes = new WeakMap<readonly Named[], NameIndex<Named>>();
+
+/** Ends the growth of an index, and gives its items as a list that `indexOf` knows. */
+export function sealed<T extends Named>(index: NameIndex<T>): readonly T[] {
+  indexes.set(index.items, index);
+  return index.items;
+}
 
 /** The index of a list that does not change. */
 export function indexOf<T extends Named>(items: readonly T[]): NameIndex<T> {

@@ -7,7 +7,7 @@ import { converted } from '../rule/coerce.ts';
 import { constant, type Expr, type Field, invalid, noTraits, read } from '../rule/expr.ts';
 import type { Definition } from './checked.ts';
 import { declaredConstant, declaredFormat, declaredTraits, declaredType } from './declarations.ts';
-import { NameIndex } from './name-index.ts';
+import { NameIndex, sealed } from './name-index.ts';
 import { checkRawSql } from './raw-sql.ts';
 import { inputsNamed, ruleContext, theOnly, unknownHint } from './resolve.ts';
 import type { Row } from './row.ts';
@@ -184,6 +184,6 @@ export function defineOutputs(row: Row, target: Target): DefinedOutputs {
     ...inherited.map((input) => replaces.get(input) ?? input),
     ...declared.filter((column) => !replacing.has(column)),
   ];
-  const columns = inherited.length > 0 ? order.flatMap((place) => places.get(place) ?? []) : index.items;
+  const columns = inherited.length > 0 ? order.flatMap((place) => places.get(place) ?? []) : sealed(index);
   return { columns, outputs, index, copies };
 }

@@ -134,8 +134,8 @@ function qualified(row: Row, node: NameNode, rule: Text, outputs: Outputs | unde
   const name = present(node.parts.at(-1));
   const qualifier = node.parts.slice(0, -1).join('.');
   const at = within(rule, node.lastStart, node.end);
-  const special = row.qualified(qualifier).length === 0 || outputs ? qualifier.toLowerCase() : '';
-  if (special === 'params') {
+  const special = qualifier.toLowerCase();
+  if (special === 'params' && row.qualified(qualifier).length === 0) {
     const [param] = params.find(name);
     if (param) return { kind: 'param', name: param.name, type: param.type, traits: noTraits };
     if (!row.context.directory.mayBeUnparsed(name)) {

@@ -92,6 +92,7 @@ export class Row {
 
   /** The bindings that a qualifier means: by alias first, and those that were asked for before automatic ones. */
   qualified(qualifier: string, among: readonly Binding[] = [this.driving, ...this.joined]): readonly Binding[] {
+    if (among.length === 0) return among;
     const key = nameKey(qualifier);
     const aliased = among.filter(({ alias }) => alias !== undefined && nameKey(alias) === key);
     if (aliased.length > 0) return aliased;

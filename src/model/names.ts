@@ -1,10 +1,18 @@
 import { distance } from 'fastest-levenshtein';
 
-const plain = /^[a-z0-9]*$/;
+// A project says the same few names over and over.
+const keys = new Map<string, string>();
+const mostKeys = 50_000;
 
 /** The form in which names are compared: without case, spaces and underscores. */
 export function nameKey(name: string): string {
-  return plain.test(name) ? name : name.normalize('NFC').toLowerCase().replace(/[\s_]/g, '');
+  let key = keys.get(name);
+  if (key === undefined) {
+    if (keys.size >= mostKeys) keys.clear();
+    key = name.normalize('NFC').toLowerCase().replace(/[\s_]/g, '');
+    keys.set(name, key);
+  }
+  return key;
 }
 
 /** The candidate that `name` most likely is a misspelling of. */

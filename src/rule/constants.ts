@@ -72,6 +72,7 @@ export function spellingHint(type: Type): string | undefined {
 
 /** A number written in a rule, with the narrowest type that holds it. Undefined if none does. */
 export function numberConstant(written: string): Expr | undefined {
+  if (/^(?:0|[1-9]\d{0,8})$/.test(written)) return constant(written, { kind: 'integer', bound: Number(written) });
   const [whole = '', fraction] = written.replace(/^-?0*/, '').split('.');
   const digits = whole.length + (fraction?.length ?? 0);
   const candidates: Type[] = /e/i.test(written) ? [types.double] : [];
