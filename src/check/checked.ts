@@ -1,7 +1,8 @@
 import type { Position, Text } from '../model/position.ts';
-import type { Environment, Load, Policy, Source, Target, Threshold } from '../model/project.ts';
+import type { Environment, Load, Missing, Policy, Source, Target, Threshold, Times } from '../model/project.ts';
 import type { Type } from '../model/type.ts';
 import type { Expr, Field, RawText, Spelling } from '../rule/expr.ts';
+import type { CheckedConcept } from './concepts.ts';
 
 /** A project in which every name is resolved and every rule is typed. It is whole only if no error was reported. */
 export interface CheckedProject {
@@ -11,6 +12,7 @@ export interface CheckedProject {
   readonly sources: readonly CheckedSource[];
   /** Each after all that it reads. */
   readonly targets: readonly CheckedTarget[];
+  readonly concepts: readonly CheckedConcept[];
 }
 
 export interface CheckedParam {
@@ -44,7 +46,15 @@ export interface Relationship {
   readonly onError: Policy | undefined;
 }
 
+/** The columns in which a historized dataset says when each row was true, and when it was believed. */
+export interface Timeline {
+  readonly valid: { readonly from: Field; readonly to: Field; readonly inclusive: boolean };
+  readonly recorded?: Timeline['valid'] | undefined;
+  readonly current?: Field | undefined;
+}
+
 interface Checked {
+  readonly timeline?: Timeline | undefined;
   readonly name: string;
   readonly columns: readonly Field[];
   /** Empty when there is none. */
@@ -79,6 +89,22 @@ export interface Scan {
   readonly dataset: CheckedDataset;
   readonly alias: string;
   readonly fields: readonly Field[];
+  /** The recorded time at which a `dual_history` target is read, if not now. */
+  readonly knownAt?: Expr;
+}
+
+/** The ends of a joined version, as they stand in the join's condition. */
+export interface Interval {
+  readonly start: Expr;
+  readonly end: Expr;
+  readonly inclusive: boolean;
+}
+
+/** What a join asks for, so that a placeholder can be added where there is no such key. */
+export interface Inference {
+  readonly into: CheckedTarget;
+  readonly key: readonly Expr[];
+  readonly moment: Expr | undefined;
 }
 
 export interface CheckedJoin {
@@ -86,7 +112,9 @@ export interface CheckedJoin {
   readonly scan: Scan;
   readonly on: Expr;
   readonly type: 'left' | 'inner' | 'full';
-  readonly missing: 'keep' | 'fault';
+  readonly missing: Missing;
+  readonly interval?: Interval | undefined;
+  readonly inference?: Inference | undefined;
   readonly many: boolean;
   /** It was made along a reference, so its faults count only where its values are used. */
   readonly automatic: boolean;
@@ -118,7 +146,30 @@ export type CheckedStep =
   | CheckedJoin
   | CheckedAggregate
   | { readonly kind: 'latest'; readonly per: readonly Expr[]; readonly by: readonly Expr[] }
-  | CheckedUnion;
+  | CheckedUnion
+  /** Repeats each row for each moment from a first date on. */
+  | {
+      readonly kind: 'moments';
+      readonly field: Field;
+      readonly first: Expr;
+      readonly last: Expr;
+      readonly every: Times['every'];
+    };
+
+/** How a target keeps its rows from load to load. Each of its own columns is in its key or in one of these lists. */
+export interface Keeping {
+  readonly tracked: readonly Field[];
+  readonly untracked: readonly Field[];
+  /** Never a change. One that is written `once` keeps its first value. */
+  readonly stamps: readonly { readonly field: Field; readonly once: boolean }[];
+  readonly surrogates: readonly { readonly field: Field; readonly of: 'entity' | 'version' }[];
+  readonly feed: 'full' | 'changes';
+  readonly effective: Definition | undefined;
+  readonly deleted: Definition | undefined;
+  readonly maxDeleted: Threshold | undefined;
+  /** The lookback is in seconds for a date or timestamp. */
+  readonly since: { readonly field: Field; readonly lookback: number } | undefined;
+}
 
 export interface OutputColumn extends Definition, Constraints {}
 
@@ -141,6 +192,12 @@ export interface CheckedTarget extends Checked {
   readonly steps: readonly CheckedStep[];
   /** In the order in which they are computed. */
   readonly outputs: readonly OutputColumn[];
+  /** The columns that its rules fill, in the order of the table. The load fills the others. */
+  readonly mapped: readonly Field[];
+  readonly keeping: Keeping | undefined;
+  readonly unknownMember: ReadonlyMap<Field, Expr> | undefined;
+  /** Whether some join adds placeholders to it. */
+  readonly inferredInto: boolean;
   readonly parents: readonly ParentCheck[];
   readonly together: readonly Expr[];
   readonly maxQuarantined: Threshold | undefined;

@@ -2,6 +2,7 @@ import type { Report } from '../model/diagnostic.ts';
 import type { Position } from '../model/position.ts';
 import type { Policy } from '../model/project.ts';
 import type { CheckedDataset, CheckedParam } from './checked.ts';
+import type { Concepts } from './concepts.ts';
 import type { Dataset, Directory } from './directory.ts';
 import type { NameIndex } from './name-index.ts';
 
@@ -10,7 +11,10 @@ export interface Context {
   readonly report: Report;
   readonly directory: Directory;
   readonly params: NameIndex<CheckedParam>;
+  readonly concepts: Concepts;
   readonly onError: Policy;
+  /** The datasets that some join adds placeholders to. */
+  readonly inferredInto: ReadonlySet<Dataset>;
   /** Checks another dataset first. Undefined, after a report, if it leads back to one that is being checked. */
   readonly need: (dataset: Dataset, at: Position) => CheckedDataset | undefined;
 }

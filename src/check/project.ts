@@ -4,11 +4,13 @@ import type { Position } from '../model/position.ts';
 import type { Param, Project } from '../model/project.ts';
 import { constantOf } from '../rule/expr.ts';
 import type { CheckedDataset, CheckedParam, CheckedProject } from './checked.ts';
+import { Concepts } from './concepts.ts';
 import type { Context } from './context.ts';
 import { declaredConstant, declaredType } from './declarations.ts';
 import { type Dataset, Directory, isTarget } from './directory.ts';
 import { NameIndex } from './name-index.ts';
 import { equality, parentFields } from './relationships.ts';
+import { ruleContext } from './resolve.ts';
 import { checkSource } from './source.ts';
 import { checkTarget } from './target.ts';
 
@@ -89,7 +91,15 @@ export function checkProject(project: Project, report: Report): CheckedProject {
     report,
     directory,
     params: new NameIndex(params),
+    concepts: new Concepts(project, ruleContext, report),
     onError: project.onError ?? 'block',
+    inferredInto: new Set(
+      project.targets.flatMap(({ steps }) =>
+        steps.flatMap((step) =>
+          step.kind === 'join' && step.missing === 'infer' ? directory.matching(step.dataset.value) : [],
+        ),
+      ),
+    ),
     need,
   };
   for (const dataset of inputsFirst(directory)) need(dataset, dataset.name);
@@ -106,5 +116,6 @@ export function checkProject(project: Project, report: Report): CheckedProject {
     environments: project.environments,
     sources,
     targets: all.filter((dataset) => dataset.kind === 'target'),
+    concepts: context.concepts.checkDefinitions(context),
   };
 }

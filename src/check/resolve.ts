@@ -49,6 +49,7 @@ export function theOnly(row: Row, found: readonly Field[], name: string, at: Pos
 export function unknownHint(row: Row, name: string, more: readonly Field[] = []): string | undefined {
   if (row.lost && indexOf(row.lost.fields).find(name).length > 0) return row.lost.hint;
   const known = namesOf([...row.columns(), ...row.joined.flatMap(({ fields }) => fields), ...more]);
+  known.push(...row.context.concepts.names());
   if (row.context.params.find(name).length > 0) return `A parameter is written \`params.${name}\`.`;
   const parent = row.driving.relationships.find((each) =>
     each.parent.columns?.some((column) => nameKey(column.name.value) === nameKey(name)),
@@ -73,7 +74,7 @@ function clashes(output: Field, inputs: readonly Field[], { final, copies }: Out
 function notAColumn(row: Row, name: string, at: Position, outputs: Outputs | undefined): Expr {
   if (builtinNamed('now')?.aliases?.includes(name.toLowerCase()))
     return { kind: 'now', type: types.timestamptz, traits: noTraits };
-  if (row.incomplete) return invalid;
+  if (row.incomplete || row.context.concepts.isUnreadable(name)) return invalid;
   const quoted = at.file.text[at.start] === '"' && !nearest(name, namesOf(row.columns()));
   const hint = quoted
     ? `Double quotes hold a name. Text goes in single quotes: '${name}'.`
@@ -85,6 +86,11 @@ function notAColumn(row: Row, name: string, at: Position, outputs: Outputs | und
 function unqualified(row: Row, name: string, at: Position, outputs: Outputs | undefined): Expr {
   const inputs = inputsNamed(row, name);
   const earlier = outputs ? outputsNamed(outputs, name, inputs) : [];
+  const { concepts } = row.context;
+  const concept = concepts.named(name);
+  if (concept && inputs.length + earlier.length === 0) return concepts.use(row, concept, at);
+  const meant = concept && concepts.besideColumns(row, concept, name, [...inputs, ...earlier], at);
+  if (meant) return meant;
   const [output] = earlier;
   if (!outputs || !output)
     return inputs.length > 0 ? theOnly(row, inputs, name, at) : notAColumn(row, name, at, outputs);
@@ -169,6 +175,9 @@ function qualified(row: Row, node: NameNode, rule: Text, outputs: Outputs | unde
   if (!binding) return invalid;
   const found = binding === row.driving ? row.inDrivingRow(name) : indexOf(binding.fields).find(name);
   if (found.length > 0) return theOnly(row, found, name, at);
+  const concept = row.context.concepts.named(name);
+  if (concept && row.context.directory.matching(concept.on.value).some((on) => binding.datasets.includes(on)))
+    return row.context.concepts.use(row, concept, at, (binding === row.driving && row.remnants[0]) || binding);
   const lost =
     binding === row.driving && row.lost && indexOf(row.lost.fields).find(name).length > 0 ? row.lost.hint : undefined;
   if (!row.incomplete)

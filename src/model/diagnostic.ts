@@ -24,12 +24,16 @@ export const diagnosticCatalogue = {
   misplaced: ['error', 'An aggregate or a window stands where it has no meaning.'],
   'needs-rounding': ['error', 'A result has more than 18 decimal places.'],
   'needs-timezone': ['error', 'An instant and a calendar meet without a time zone.'],
+  'unit-mismatch': ['error', 'Values in different units are added, compared, merged or stored as one.'],
+  'unknown-code': ['error', 'A constant is not in the code set of the column that it meets.'],
+  'needs-time': ['error', 'A dataset that keeps history is read without saying at which moment.'],
   'union-mismatch': ['error', 'The branches of a union disagree about a column.'],
   'view-cannot-hold': ['error', 'A view is asked for something that only a stored table can keep true.'],
-  cycle: ['error', 'Datasets read each other in a circle.'],
+  cycle: ['error', 'Datasets, concepts or units depend on each other in a circle.'],
   'too-large': ['error', 'The input is past a stated limit.'],
   unmapped: ['warning', 'Nothing fills a column. It is an error if the column is required or has no type.'],
   todo: ['warning', 'A rule is still in prose. Its target, and those below it, do not run.'],
+  'unit-unresolved': ['warning', 'A column with no unit meets a value that has one.'],
   'may-truncate': ['warning', 'A value may not fit its column. One that does not fit is a fault, never cut.'],
 } as const satisfies Record<string, readonly [Severity, string]>;
 

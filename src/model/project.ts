@@ -1,10 +1,11 @@
 import type { Position, Text } from './position.ts';
+import type { Review, VocabularySections } from './vocabulary.ts';
 
 /**
  * A project as its author wrote it, whatever the front end. Rules, types and names are still text; `check/` gives them
  * meaning. A front end reports what has the wrong shape and leaves it out.
  */
-export interface Project {
+export interface Project extends VocabularySections {
   readonly name: string;
   readonly params: readonly Param[];
   readonly onError?: Policy;
@@ -18,7 +19,8 @@ export interface Project {
 
 export type Policy = 'block' | 'quarantine' | 'warn';
 export type Layer = 'source' | 'staging' | 'integration' | 'exposure';
-export type Load = 'table' | 'view' | 'inline';
+export type Load = 'table' | 'view' | 'inline' | 'append' | 'merge' | 'history' | 'dual_history' | 'pit';
+export type Missing = 'keep' | 'fault' | 'unknown' | 'infer';
 
 export interface Param {
   readonly name: Text;
@@ -60,7 +62,9 @@ export interface Column {
   readonly default?: Text;
   readonly format?: Text;
   readonly check?: readonly Text[];
+  readonly unit?: Text;
   readonly timezone?: Text;
+  readonly codes?: Text;
   readonly references?: Text;
   readonly caseSensitive?: boolean;
   readonly onError?: Policy;
@@ -68,13 +72,16 @@ export interface Column {
   readonly broken?: boolean;
 }
 
-/** At most one of `rule`, `value`, `sql` and `todo` is set. */
-export interface TargetColumn extends Column {
+/** At most one of `rule`, `value`, `sql`, `todo`, `surrogate` and `audit` is set. */
+export interface TargetColumn extends Column, Review {
   readonly rule?: Text;
   readonly value?: Text;
   readonly sql?: RawSql;
   readonly todo?: Text;
   readonly omit?: boolean;
+  readonly track?: boolean;
+  readonly surrogate?: 'entity' | 'version';
+  readonly audit?: 'inserted_at' | 'updated_at' | 'run_id';
 }
 
 export interface Dataset {
@@ -83,12 +90,44 @@ export interface Dataset {
   readonly description?: string;
   readonly owner?: string;
   readonly layer?: Layer;
+  readonly order?: number;
   readonly key?: readonly Text[];
   readonly unique?: readonly (readonly Text[])[];
   readonly checks?: readonly Check[];
   readonly references?: readonly Reference[];
   /** A part that decides its columns was reported and left out, so a name that it lacks is not reported too. */
   readonly broken?: boolean;
+}
+
+/** The columns in which a source keeps its versions. */
+export interface History {
+  readonly from: Text;
+  readonly to: Text;
+  readonly current?: Text;
+  readonly recordedFrom?: Text;
+  readonly recordedTo?: Text;
+  readonly toInclusive?: boolean;
+}
+
+export interface SourcePit {
+  readonly asOf: Text;
+  readonly of: readonly Text[];
+}
+
+export interface Since {
+  readonly column: Text;
+  readonly lookback?: Text;
+}
+
+export interface Times {
+  readonly from: Text;
+  readonly to: Text;
+  readonly every: 'day' | 'week' | 'month';
+}
+
+export interface MemberValue {
+  readonly name: Text;
+  readonly value: Text;
 }
 
 /** How a file spells its rows. */
@@ -104,8 +143,11 @@ export interface FileSettings {
 /** At most one of `file` and `sql` is set. With neither, it is a table or view in the warehouse. */
 export interface Source extends Dataset {
   readonly columns: readonly Column[];
+  readonly contract?: { readonly version: string };
   readonly file?: FileSettings;
   readonly sql?: RawSql;
+  readonly history?: History;
+  readonly pit?: SourcePit;
   readonly nulls?: readonly string[];
   readonly decimal?: Text;
   readonly thousands?: Text;
@@ -124,7 +166,10 @@ export interface JoinStep {
   readonly as?: Text;
   readonly on?: Text;
   readonly type?: 'left' | 'inner' | 'full';
-  readonly missing?: 'keep' | 'fault';
+  readonly missing?: Missing;
+  /** What `at` says. */
+  readonly moment?: Text;
+  readonly knownAt?: Text;
   readonly many?: boolean;
   readonly onError?: Policy;
   /** Its `on` was reported and left out, so no relationship is looked for in its place. */
@@ -152,7 +197,7 @@ export interface Threshold {
   readonly percent: boolean;
 }
 
-export interface Target extends Dataset {
+export interface Target extends Review, Dataset {
   /** Absent only when the target is `broken`. */
   readonly from?: Text;
   readonly steps: readonly Step[];
@@ -162,4 +207,16 @@ export interface Target extends Dataset {
   readonly onError?: Policy;
   readonly quarantineTogether?: readonly Text[];
   readonly maxQuarantined?: Threshold;
+  readonly at?: Text;
+  readonly knownAt?: Text;
+  readonly effective?: Text;
+  readonly feed?: 'full' | 'changes';
+  readonly deletedWhen?: Text;
+  readonly maxDeleted?: Threshold;
+  readonly since?: Since;
+  readonly unknownMember?: readonly MemberValue[];
+  readonly times?: Times;
+  readonly of?: readonly Text[];
+  readonly pit?: Text;
+  readonly physical?: { readonly indexes?: readonly (readonly Text[])[] };
 }

@@ -1,8 +1,9 @@
 import type { Report } from '../../model/diagnostic.ts';
 import type { SourceFile } from '../../model/position.ts';
-import type { Project, Source, Target } from '../../model/project.ts';
+import type { Project } from '../../model/project.ts';
 import { withoutDuplicates } from './entries.ts';
 import { type Entry, type Findings, isNothing, type Mapping, written } from './node.ts';
+import type { Values } from './record.ts';
 import { languageFormat, modelFile, sectionFields, settingsFile } from './shapes/project.ts';
 import { readDocuments } from './tree.ts';
 
@@ -36,13 +37,11 @@ function refusesFormat(entries: readonly Entry[], report: Report): boolean {
 /** Reads `mapwright.yaml` and the files under `model/`. What has the wrong shape is reported and left out. */
 export function readYamlProject(files: readonly SourceFile[], report: Report): Project {
   const findings: Findings = { report, unparsed: [] };
-  const sources: (readonly Source[])[] = [];
-  const targets: (readonly Target[])[] = [];
+  const parts: Values<typeof sectionFields>[] = [];
   const nameOf = (file: SourceFile) => ({ file, start: 0, end: 0, value: file.path });
   const readSections = (document: Mapping) => {
     const sections = modelFile.read(document, nameOf(document.file), findings);
-    if (sections?.sources) sources.push(sections.sources);
-    if (sections?.targets) targets.push(sections.targets);
+    if (sections) parts.push(sections);
   };
 
   const root = files.find(({ path }) => path === settingsPath);
@@ -59,5 +58,14 @@ export function readYamlProject(files: readonly SourceFile[], report: Report): P
 
   const { format: _format, broken: _broken, name = unnamed, params = [], environments = [], ...rest } = settings ?? {};
   const { unparsed } = findings;
-  return { name, params, environments, ...rest, sources: sources.flat(), targets: targets.flat(), unparsed };
+  const sections = {
+    sources: parts.flatMap(({ sources = [] }) => sources),
+    targets: parts.flatMap(({ targets = [] }) => targets),
+    codes: parts.flatMap(({ codes = [] }) => codes),
+    units: parts.flatMap(({ units = [] }) => units),
+    concepts: parts.flatMap(({ concepts = [] }) => concepts),
+    metrics: parts.flatMap(({ metrics = [] }) => metrics),
+    products: parts.flatMap(({ products = [] }) => products),
+  };
+  return { name, params, environments, ...rest, ...sections, unparsed };
 }

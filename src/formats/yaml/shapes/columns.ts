@@ -3,7 +3,8 @@ import { spellsNull } from '../node.ts';
 import { field, record } from '../record.ts';
 import { converted, list, type Shape } from '../shape.ts';
 import { rawSql, rule } from './rules.ts';
-import { constant, flag, literal, note, policy, prose, word } from './scalars.ts';
+import { constant, flag, literal, note, oneOf, policy, prose, word } from './scalars.ts';
+import { reviewFields } from './vocabulary.ts';
 
 const decisive = { decisive: true };
 
@@ -16,6 +17,8 @@ const columnFields = {
   default: field(constant, 'A constant that replaces NULL. It never replaces a faulty value.'),
   format: field(literal, 'How text spells a date or time, such as `DD/MM/YYYY HH24:MI`.'),
   check: field(list(rule), 'A rule or a list of rules. False is a fault, and NULL passes.'),
+  unit: field(word, 'The unit of its numbers, such as `USD` or `USD/item`. `1` is a ratio.', decisive),
+  codes: field(word, 'The code set that holds every value it may have.', decisive),
   timezone: field(word, 'The time zone of its readings, such as `Europe/Oslo`.', decisive),
   references: field(word, 'The `dataset.column` that it points to, in a to-one relationship.', decisive),
   caseSensitive: field(flag, 'With `false`, comparisons and keys ignore letter case.'),
@@ -44,11 +47,19 @@ const targetColumnKeys = record({
     value: field(constant, 'A constant, read as it is typed.', decisive),
     sql: field(rawSql, 'Raw SQL, or a map of it by dialect. It names inputs as `{{ orders.status }}`.', decisive),
     todo: field(note, 'A rule that is still in prose. The target does not run until it is replaced.', decisive),
+    surrogate: field(oneOf('entity', 'version'), 'Numbers each key, or each version.', decisive),
+    audit: field(
+      oneOf('inserted_at', 'updated_at', 'run_id'),
+      'What the load fills in. It is never a change.',
+      decisive,
+    ),
+    track: field(flag, 'With `false`, a change updates the current version and starts no new one.'),
     omit: field(flag, 'Whether to leave out this inherited column.', decisive),
     ...columnFields,
+    ...reviewFields,
   },
   short: 'rule',
-  exclusive: ['rule', 'value', 'sql', 'todo'],
+  exclusive: ['rule', 'value', 'sql', 'todo', 'surrogate', 'audit'],
 });
 
 export const targetColumn: Shape<TargetColumn> = {

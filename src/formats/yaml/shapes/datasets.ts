@@ -3,9 +3,11 @@ import type { Check, Reference, Source, Target } from '../../../model/project.ts
 import { field, record } from '../record.ts';
 import { converted, list, named, type Shape } from '../shape.ts';
 import { sourceColumn, targetColumn } from './columns.ts';
+import { sourceHistoryFields, targetHistoryFields } from './history.ts';
 import { rawSql, rule } from './rules.ts';
 import { anyScalar, flag, literal, oneOf, policy, prose, separator, someWords, threshold, word } from './scalars.ts';
 import { steps } from './steps.ts';
+import { contract, order, reviewFields } from './vocabulary.ts';
 
 const needed = { needed: true };
 const decisive = { decisive: true };
@@ -64,6 +66,7 @@ const datasetFields = {
   description: field(prose, 'What the dataset holds.'),
   owner: field(prose, 'Who answers for it.'),
   layer: field(oneOf('source', 'staging', 'integration', 'exposure'), 'The layer of the warehouse that it belongs to.'),
+  order: field(order, 'Its place among the datasets, lowest first, where dependencies leave a choice.'),
   key: field(someWords, 'The columns that identify a row. They are required and must not repeat.'),
   unique: field(unique, 'More lists of columns that must not repeat, such as `[[email], [shop, number]]`.'),
   checks: field(named(check), 'Rules over several columns, by name.'),
@@ -88,7 +91,9 @@ export const source = converted(
       trim: field(flag, 'With `false`, cells keep their outer spaces.', ofFile),
       nulls: field(list(nullText), 'Texts that mean NULL, such as `NA`.'),
       decimal: field(literal, 'The decimal mark of numbers in text.'),
+      contract: field(contract, 'The agreement with the producer.'),
       thousands: field(literal, 'The mark between thousands of numbers in text.'),
+      ...sourceHistoryFields,
       ...datasetFields,
     },
     exclusive: ['file', 'sql'],
@@ -127,10 +132,16 @@ export const target = converted(
       steps: field(steps, 'What happens to the rows, in order.', decisive),
       columns: field(named(targetColumn), 'The output, each as `name: rule`. `name:` alone copies.', decisive),
       inherit: field(flag, 'Whether to start from all input columns. The default without `columns`.', decisive),
-      load: field(oneOf('table', 'view', 'inline'), 'How it is stored. The default is `table`.', decisive),
+      load: field(
+        oneOf('table', 'view', 'inline', 'append', 'merge', 'history', 'dual_history', 'pit'),
+        'How it is stored. The default is `table`.',
+        decisive,
+      ),
       onError: field(policy, 'What a fault does, unless its column or join says otherwise.'),
       quarantineTogether: field(someWords, 'Columns that make a group, which one quarantined row takes with it.'),
       maxQuarantined: field(threshold, 'A count or a percentage of quarantined rows, above which the load blocks.'),
+      ...reviewFields,
+      ...targetHistoryFields,
       physical: field(physical, 'Hints for how the engine stores it.'),
       ...datasetFields,
     },

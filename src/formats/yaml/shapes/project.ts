@@ -4,6 +4,7 @@ import { converted, type Shape, section } from '../shape.ts';
 import { source, target } from './datasets.ts';
 import { environment } from './environments.ts';
 import { constant, policy, prose, word } from './scalars.ts';
+import { vocabularyFields } from './vocabulary.ts';
 
 /** The version of the language that this reader knows. */
 export const languageFormat = 1;
@@ -34,6 +35,7 @@ const param = converted(
 export const sectionFields = {
   sources: field(section(source), 'The data that is read, by dataset name.'),
   targets: field(section(target), 'The data that is made, by dataset name.'),
+  ...vocabularyFields,
 };
 
 const settingFields = {
