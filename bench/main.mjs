@@ -8,11 +8,13 @@ import { race } from './lib/race.mjs';
 import { report } from './lib/report.mjs';
 import * as check from './suites/check.mjs';
 import * as csv from './suites/csv.mjs';
+import * as postgresCopy from './suites/postgres-copy.mjs';
+import * as postgresCsv from './suites/postgres-csv.mjs';
 import * as run from './suites/run.mjs';
 import * as startup from './suites/startup.mjs';
 
-// A suite exports `setup({ dir, scaled })`, which gives `{ title, contenders, goals }`, and optionally `runs`.
-const suites = { check, startup, run, csv };
+// A suite exports `setup({ dir, scaled })`, which gives `{ title, contenders, goals, teardown? }`, and optionally `runs`.
+const suites = { check, startup, run, csv, 'postgres-csv': postgresCsv, 'postgres-copy': postgresCopy };
 
 const usage = `Usage: node bench/main.mjs [${Object.keys(suites).join('|')}]... [options]
 
@@ -44,10 +46,13 @@ async function runSuite(name, options) {
   const suite = suites[name];
   const dir = join(cache, 'work', name);
   rmSync(dir, { recursive: true, force: true });
-  const { title, contenders, goals } = await suite.setup({ dir, scaled: (size) => Math.ceil(size * options.scale) });
+  const { title, contenders, goals, teardown } = await suite.setup({
+    dir,
+    scaled: (size) => Math.ceil(size * options.scale),
+  });
   const runs = Number(options.runs ?? suite.runs ?? 3);
   const entered = contenders.filter((contender) => !(options.ours && contender.peer));
-  const results = await race(entered, runs);
+  const results = await race(entered, runs).finally(teardown);
   const verdicts = goals.map((goal) => judge(goal, results));
   console.log(report(`${name}: ${title}; median of ${runs}`, results, verdicts));
   const failed = entered.some((contender) => !contender.peer && results.get(contender).failure);

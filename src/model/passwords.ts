@@ -3,7 +3,7 @@ const mayHoldPassword = /@|:\/|password/i;
 // A password that is not percent-encoded may hold any character, so these run on to the last `@`.
 const secrets = [
   /(?<=\bpostg\w*:\/\/?)(?![/…])(?:.{0,999}@)?[^\s`'"]*/gi,
-  /(?<=:\/\/[^\s:/]*:)(?:.{0,999}(?=@)|(?!\d+\b)[^\s`'"]+)/g,
+  /(?<=\/\/[^\s:/]*:)(?:.{0,999}(?=@)|(?!\d+\b)[^\s`'"]+)/g,
   /(?<=\w\w:)(?!\/\/|\\)\S{1,999}(?=@)/g,
 ];
 

@@ -7,6 +7,8 @@ import { storedType } from './stored-type.ts';
 
 type Row = readonly Cell[];
 
+const collatedSql = `a.attcollation not in (0, 'pg_catalog."default"'::regcollation)`;
+
 // A domain may be built on another. Only the one on a base type has a size.
 const baseTypeSql = `
   with recursive chain(type, size, depth) as (
@@ -14,7 +16,8 @@ const baseTypeSql = `
     union all
     select typbasetype, typtypmod, depth + 1 from chain join pg_type on pg_type.oid = type and typtype = 'd'
   )
-  select json_build_array(a.attname, type::bigint, size, depth > 0) from chain order by depth desc limit 1`;
+  select json_build_array(a.attname, type::bigint, size, depth > 0, ${collatedSql})
+  from chain order by depth desc limit 1`;
 
 /** Identifiers below this one are those of built-in types, none of which is a domain. */
 const firstAddedOid = 10_000;
@@ -24,7 +27,8 @@ const tablesSql = (condition: string) => `
   select n.nspname, c.relname, c.relkind in ('v', 'm'),
     (select description from pg_description where objoid = c.oid and classoid = c.tableoid and objsubid = 0),
     (select json_agg(
-       case when a.atttypid < ${firstAddedOid} then json_build_array(a.attname, a.atttypid::bigint, a.atttypmod, false)
+       case when a.atttypid < ${firstAddedOid}
+       then json_build_array(a.attname, a.atttypid::bigint, a.atttypmod, false, ${collatedSql})
        else (${baseTypeSql}) end order by a.attnum)
      from pg_attribute a where a.attrelid = c.oid and a.attnum > 0 and not a.attisdropped)
   from pg_class c join pg_namespace n on n.oid = c.relnamespace
@@ -36,14 +40,21 @@ const fold = (name: string) => name.replace(/[A-Z]+/g, (letters) => letters.toLo
 const keyOf = (schema: Cell | undefined, name: Cell | undefined) => `${schema}\0${name}`;
 
 function storedTable([schema, name, isView, comment, json]: Row): StoredTable {
-  const columns: [name: string, oid: number, modifier: number, isDomain: boolean][] = JSON.parse(json ?? '[]');
+  const columns: [name: string, oid: number, modifier: number, isDomain: boolean, collated: boolean][] = JSON.parse(
+    json ?? '[]',
+  );
   return {
     table: { schema: schema ?? '', name: name ?? '' },
     kind: isView === 'true' ? 'view' : 'table',
     comment: comment ?? null,
-    columns: columns.map(([name, oid, modifier, isDomain]): StoredColumn => {
+    columns: columns.map(([name, oid, modifier, isDomain, collated]): StoredColumn => {
       const type = storedType(oid, modifier);
-      return isDomain && type.kind !== 'unknown' ? { name, type, widened: true } : { name, type };
+      return {
+        name,
+        type,
+        ...(isDomain && type.kind !== 'unknown' && { widened: true }),
+        ...(collated && { collated }),
+      };
     }),
   };
 }

@@ -5,6 +5,12 @@ import { messageOf } from '../duckdb/engine-error.ts';
 
 /** What Postgres said. Its detail is left out where it would quote a row, which may be personal. */
 export function engineError({ message, detail, hint, code = '' }: pg.DatabaseError): MapwrightError {
+  if (code === '54011' || (code === '54000' && message.startsWith('row is too big'))) {
+    return new MapwrightError(
+      `This target is too wide for Postgres: ${message}.`,
+      'Split it into narrower targets that share a key. A column that is read from a file takes up to three entries.',
+    );
+  }
   const quotesData = code.startsWith('22') || code.startsWith('23');
   return new MapwrightError(message, [quotesData ? undefined : detail, hint].filter(Boolean).join('\n') || undefined);
 }

@@ -73,5 +73,8 @@ export class FileLander {
 }
 
 export async function openLander(): Promise<FileLander> {
-  return new FileLander(await openDuckDb(':memory:', 'write'));
+  const embedded = await openDuckDb(':memory:', 'write');
+  // With threads for writing in the background, DuckDB 2.0 can hang for good when a COPY TO is interrupted.
+  await (await embedded.connect()).execute('set global async_threads = 0');
+  return new FileLander(embedded);
 }
