@@ -35,7 +35,9 @@ postgresTest('cells and types are those of DuckDB', async () => {
   const sql = `select ${values.map((value, index) => `${value} as c${index}`).join(', ')}`;
   const duckdb = await openDuckDb(':memory:', 'write');
   onTestFinished(() => duckdb.close());
-  expect(await (await freshPostgres()).session.query(`select 0; ${sql}`)).toEqual(await (await duckdb.connect()).query(sql));
+  expect(await (await freshPostgres()).session.query(`select 0; ${sql}`)).toEqual(
+    await (await duckdb.connect()).query(sql),
+  );
 });
 
 postgresTest('the catalog has types, comments and kinds', async () => {
