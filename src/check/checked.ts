@@ -2,7 +2,9 @@ import type { Position, Text } from '../model/position.ts';
 import type { Environment, Load, Missing, Policy, Source, Target, Threshold, Times } from '../model/project.ts';
 import type { Type } from '../model/type.ts';
 import type { Expr, Field, RawText, Spelling } from '../rule/expr.ts';
+import type { CodeSet } from '../rule/meaning/code-set.ts';
 import type { CheckedConcept } from './concepts.ts';
+import type { CheckedMetric, CheckedProduct } from './governance.ts';
 
 /** A project in which every name is resolved and every rule is typed. It is whole only if no error was reported. */
 export interface CheckedProject {
@@ -13,6 +15,8 @@ export interface CheckedProject {
   /** Each after all that it reads. */
   readonly targets: readonly CheckedTarget[];
   readonly concepts: readonly CheckedConcept[];
+  readonly metrics: readonly CheckedMetric[];
+  readonly products: readonly CheckedProduct[];
 }
 
 export interface CheckedParam {
@@ -32,6 +36,8 @@ export interface CheckedCheck {
 export interface Constraints {
   readonly required: boolean;
   readonly default: Expr | undefined;
+  /** The code set to test it against. Absent where its values are proved to be in theirs. */
+  readonly codes?: CodeSet | undefined;
   readonly checks: readonly CheckedCheck[];
   readonly onError: Policy | undefined;
 }

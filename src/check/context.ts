@@ -1,6 +1,7 @@
 import type { Report } from '../model/diagnostic.ts';
 import type { Position } from '../model/position.ts';
 import type { Policy } from '../model/project.ts';
+import type { Vocabulary } from '../rule/meaning/vocabulary.ts';
 import type { CheckedDataset, CheckedParam } from './checked.ts';
 import type { Concepts } from './concepts.ts';
 import type { Dataset, Directory } from './directory.ts';
@@ -11,6 +12,7 @@ export interface Context {
   readonly report: Report;
   readonly directory: Directory;
   readonly params: NameIndex<CheckedParam>;
+  readonly vocabulary: Vocabulary | undefined;
   readonly concepts: Concepts;
   readonly onError: Policy;
   /** The datasets that some join adds placeholders to. */

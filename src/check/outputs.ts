@@ -5,7 +5,9 @@ import { fits, isExact, isInteger, scaleOf, type Type, typeName, types } from '.
 import { checkConversion, checkRule, type RuleContext } from '../rule/check-rule.ts';
 import { converted } from '../rule/coerce.ts';
 import { constant, type Expr, type Field, invalid, noTraits, read } from '../rule/expr.ts';
+import type { CodeSet } from '../rule/meaning/code-set.ts';
 import type { Definition } from './checked.ts';
+import { outputTraits, unprovedCodes } from './column-meaning.ts';
 import { declaredConstant, declaredFormat, declaredTraits, declaredType } from './declarations.ts';
 import { NameIndex, sealed } from './name-index.ts';
 import { checkRawSql } from './raw-sql.ts';
@@ -16,6 +18,7 @@ import { fieldFor } from './steps.ts';
 export interface DefinedOutput extends Definition {
   /** Absent for a column that is only inherited. */
   readonly column: TargetColumn | undefined;
+  readonly codes?: CodeSet | undefined;
 }
 
 export interface DefinedOutputs {
@@ -63,6 +66,9 @@ function ruleOf(row: Row, column: TargetColumn, type: Type | undefined, target: 
   const { name, rule, value, sql, todo } = column;
   if (column.broken) return invalid;
   if (rule) return checkRule(rule, rules);
+  if (column.surrogate) return constant(null, type ?? types.bigint);
+  if (column.audit === 'run_id') return { kind: 'run id', type: types.bigint, traits: noTraits };
+  if (column.audit) return { kind: 'now', type: types.timestamptz, traits: noTraits };
   if (value) return declaredConstant(value, type ?? types.text, report);
   if (todo) {
     report(
@@ -119,10 +125,17 @@ function defineOutput(
     name: inferred.name,
     label: column.label ?? inferred.label,
     description: column.description ?? inferred.description,
+    stamp: inferred.stamp,
     type,
-    traits: declaredTraits(column, given.traits, report),
+    traits: outputTraits(column, { type, traits: declaredTraits(column, given.traits, report) }, given, row.context),
   };
-  return { column, field, rule, copies: given.kind === 'field' ? given.field : undefined };
+  return {
+    column,
+    field,
+    rule,
+    codes: unprovedCodes(field, given),
+    copies: given.kind === 'field' ? given.field : undefined,
+  };
 }
 
 export function defineOutputs(row: Row, target: Target): DefinedOutputs {

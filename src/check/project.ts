@@ -8,11 +8,13 @@ import { Concepts } from './concepts.ts';
 import type { Context } from './context.ts';
 import { declaredConstant, declaredType } from './declarations.ts';
 import { type Dataset, Directory, isTarget } from './directory.ts';
+import { checkGovernance, inDeclaredOrder } from './governance.ts';
 import { NameIndex } from './name-index.ts';
 import { equality, parentFields } from './relationships.ts';
 import { ruleContext } from './resolve.ts';
 import { checkSource } from './source.ts';
 import { checkTarget } from './target.ts';
+import { checkVocabulary } from './vocabulary.ts';
 
 /** How deep the check of one dataset may call for the check of another, before the stack is at risk. */
 const maxNesting = 500;
@@ -91,6 +93,7 @@ export function checkProject(project: Project, report: Report): CheckedProject {
     report,
     directory,
     params: new NameIndex(params),
+    vocabulary: checkVocabulary(project, report),
     concepts: new Concepts(project, ruleContext, report),
     onError: project.onError ?? 'block',
     inferredInto: new Set(
@@ -104,7 +107,7 @@ export function checkProject(project: Project, report: Report): CheckedProject {
   };
   for (const dataset of inputsFirst(directory)) need(dataset, dataset.name);
 
-  const all = [...checked.values()];
+  const all = inDeclaredOrder([...checked.values()]);
   const sources = all.filter((dataset) => dataset.kind === 'source');
   for (const relationship of sources.flatMap(({ relationships }) => relationships)) {
     const parent = present(checked.get(relationship.parent));
@@ -116,6 +119,8 @@ export function checkProject(project: Project, report: Report): CheckedProject {
     environments: project.environments,
     sources,
     targets: all.filter((dataset) => dataset.kind === 'target'),
+    ...checkGovernance(project, context),
+    // Last, since it also reports the uses that failed.
     concepts: context.concepts.checkDefinitions(context),
   };
 }

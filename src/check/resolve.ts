@@ -49,7 +49,8 @@ export function theOnly(row: Row, found: readonly Field[], name: string, at: Pos
 export function unknownHint(row: Row, name: string, more: readonly Field[] = []): string | undefined {
   if (row.lost && indexOf(row.lost.fields).find(name).length > 0) return row.lost.hint;
   const known = namesOf([...row.columns(), ...row.joined.flatMap(({ fields }) => fields), ...more]);
-  known.push(...row.context.concepts.names());
+  const concept = nearest(name, row.context.concepts.names());
+  if (concept) known.push(concept);
   if (row.context.params.find(name).length > 0) return `A parameter is written \`params.${name}\`.`;
   const parent = row.driving.relationships.find((each) =>
     each.parent.columns?.some((column) => nameKey(column.name.value) === nameKey(name)),
@@ -194,6 +195,7 @@ function qualified(row: Row, node: NameNode, rule: Text, outputs: Outputs | unde
 export function ruleContext(row: Row, outputs?: Outputs): RuleContext {
   return {
     report: row.context.report,
+    vocabulary: row.context.vocabulary,
     resolve: (node, rule) =>
       node.parts.length === 1
         ? unqualified(row, present(node.parts[0]), within(rule, node.start, node.end), outputs)

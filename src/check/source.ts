@@ -4,6 +4,7 @@ import { fileColumns } from '../model/stored.ts';
 import { types } from '../model/type.ts';
 import { type Field, noTraits, type RawText } from '../rule/expr.ts';
 import type { CheckedDataset, CheckedSource, SourceColumn } from './checked.ts';
+import { sourceTraits } from './column-meaning.ts';
 import type { Context } from './context.ts';
 import {
   columnChecks,
@@ -14,10 +15,12 @@ import {
   declaredType,
   listedFields,
 } from './declarations.ts';
+import { checkSourcePit } from './pit.ts';
 import { checkRawSql } from './raw-sql.ts';
 import { declaredRelationships } from './relationships.ts';
 import { ruleContext } from './resolve.ts';
 import { Row } from './row.ts';
+import { declaredTimeline } from './time.ts';
 
 function checkSeparators({ decimal, thousands }: Source, report: Report): void {
   if (decimal && !['.', ','].includes(decimal.value)) report('invalid-value', decimal, '`decimal` is "." or ",".');
@@ -84,7 +87,12 @@ export function checkSource(source: Source, context: Context): CheckedSource {
       label: column.label,
       description: column.description,
       type,
-      traits: declaredTraits(column, noTraits, report),
+      traits: sourceTraits(
+        source.name.value,
+        column,
+        { type, traits: declaredTraits(column, noTraits, report) },
+        context,
+      ),
     };
     return [column, field] as const;
   });
@@ -92,6 +100,13 @@ export function checkSource(source: Source, context: Context): CheckedSource {
   const columns = [...declared.map(([, field]) => field), ...provenance];
   const incomplete = source.broken ?? false;
   const key = listedFields(source.key ?? [], columns, incomplete, report);
+
+  const timeline = declaredTimeline(source, columns, incomplete, context);
+  checkSourcePit(source, columns, incomplete, context);
+  // The rows of a history are its versions, and each of them may have been recorded several times.
+  const starts = [timeline?.valid.from, timeline?.recorded?.from].flatMap((field) =>
+    field && columns.includes(field) ? field : [],
+  );
 
   const row = new Row(context);
   row.driving = { datasets: [source], alias: undefined, fields: columns, relationships: [] };
@@ -111,8 +126,9 @@ export function checkSource(source: Source, context: Context): CheckedSource {
     return {
       field,
       spelling: { format, timezone, decimal: source.decimal?.value, thousands: source.thousands?.value },
-      required: column.required === true || key.includes(field),
+      required: column.required === true || key.includes(field) || starts.includes(field),
       default: column.default && declaredConstant(column.default, field.type, report),
+      codes: field.traits.codes,
       checks: columnChecks(column, rules),
       onError: column.onError,
     };
@@ -139,10 +155,11 @@ export function checkSource(source: Source, context: Context): CheckedSource {
     columns,
     contract,
     provenance,
+    timeline,
     key,
-    unique: [key, ...(source.unique ?? []).map((names) => listedFields(names, columns, incomplete, report))].filter(
-      ({ length }) => length > 0,
-    ),
+    unique: [key, ...(source.unique ?? []).map((names) => listedFields(names, columns, incomplete, report))]
+      .filter(({ length }) => length > 0)
+      .map((fields) => [...new Set([...fields, ...starts])]),
     ...datasetChecks(source, rules),
     relationships: declaredRelationships(source, declared, columns, incomplete, context),
     // A reference is missing only from a project with errors, which is never planned.

@@ -2,6 +2,7 @@ import type { Text } from '../model/position.ts';
 import type { NamedRule, Step, Target } from '../model/project.ts';
 import { checkCondition, checkRule, type RuleContext } from '../rule/check-rule.ts';
 import { type Expr, type Field, invalid, partsOf } from '../rule/expr.ts';
+import { measureOf } from '../rule/meaning/infer-units.ts';
 import type { Definition } from './checked.ts';
 import { gathers, ungatheredFields } from './declarations.ts';
 import { checkJoin } from './join.ts';
@@ -13,7 +14,15 @@ import { checkUnion } from './union.ts';
 /** A column that holds a rule's value. A copy keeps the business name and definition. */
 export function fieldFor(name: string, rule: Expr): Field {
   const copied = rule.kind === 'field' ? rule.field : undefined;
-  return { name, label: copied?.label, description: copied?.description, type: rule.type, traits: rule.traits };
+  const traits = rule.kind === 'constant' || rule.kind === 'param' ? { unit: measureOf(rule) } : rule.traits;
+  return {
+    name,
+    label: copied?.label,
+    description: copied?.description,
+    stamp: copied?.stamp ?? (rule.kind === 'now' || rule.kind === 'run id'),
+    type: rule.type,
+    traits,
+  };
 }
 
 /** Inside the steps a label stays with one column, or naming it would be ambiguous. */

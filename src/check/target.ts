@@ -6,11 +6,14 @@ import { type Expr, type Field, fieldsOf } from '../rule/expr.ts';
 import type { CheckedCheck, CheckedTarget, OutputColumn, ParentCheck, Relationship, Scan } from './checked.ts';
 import type { Context } from './context.ts';
 import { columnChecks, datasetChecks, declaredConstant, listedFields } from './declarations.ts';
+import { addedColumns, checkAddedNames, checkKeeping, checkUnknownMember, isVersioned, keepsRows } from './keeping.ts';
 import { type DefinedOutputs, defineOutputs } from './outputs.ts';
+import { checkPitUse, shapePit } from './pit.ts';
 import { declaredRelationships, equality, parentFields } from './relationships.ts';
 import { inputsNamed, ruleContext } from './resolve.ts';
 import { Row } from './row.ts';
 import { checkStep } from './steps.ts';
+import { readAtMoment } from './time.ts';
 
 const none: readonly never[] = [];
 
@@ -24,7 +27,18 @@ function startRow(row: Row, target: Target): Scan | undefined {
   row.driving = binding;
   row.key = checked.key;
   if (checked.kind === 'source') row.unlisted = checked.provenance;
-  return scan;
+  if (checked.timeline && isVersioned(target.load)) {
+    // The load adds its own.
+    row.unlisted = [
+      ...row.unlisted,
+      ...checked.columns.filter(({ name }) =>
+        /^(?:valid_from|valid_to|is_current|is_inferred|recorded_from|recorded_to)$/i.test(name),
+      ),
+    ];
+  }
+  const moments =
+    target.load === 'pit' && checked.timeline && !target.at ? { at: { ...target.name, value: 'all' } } : target;
+  return readAtMoment(row, scan, moments, target.from ?? target.name);
 }
 
 /** The outputs that copy the row's key unchanged, if all of it is copied. */
@@ -35,7 +49,8 @@ function inheritedKey(row: Row, { outputs, copies }: DefinedOutputs): Field[] {
         copies.get(field) === input &&
         field.type.kind === input.type.kind &&
         !column?.default &&
-        field.traits === input.traits,
+        field.traits.timezone === input.traits.timezone &&
+        field.traits.ignoreCase === input.traits.ignoreCase,
     );
     return same ? [same.field] : [];
   });
@@ -99,25 +114,36 @@ export function checkTarget(target: Target, context: Context): CheckedTarget {
   const { report } = context;
   const row = new Row(context);
   const from = startRow(row, target);
-  for (const step of target.steps) checkStep(row, step, target);
+  if (target.load === 'pit') shapePit(row, target, from);
+  else for (const step of target.steps) checkStep(row, step, target);
+  checkPitUse(target, context);
   const defined = defineOutputs(row, target);
-  const { columns, index, copies } = defined;
+  const { index, copies } = defined;
+  const inferredInto = context.inferredInto.has(target);
+  const added = addedColumns(target, inferredInto);
+  checkAddedNames(target, defined, added.fields, report);
+  const columns = added.fields.length > 0 ? [...defined.columns, ...added.fields] : defined.columns;
   const incomplete = target.broken === true || (row.incomplete && (target.inherit ?? !target.columns));
-  const declaredKey = listedFields(target.key ?? none, columns, incomplete, report);
+  const declaredKey = listedFields(target.key ?? none, defined.columns, incomplete, report);
   const key = target.key ? declaredKey : inheritedKey(row, defined);
+  // A load that keeps rows finds them by their key, so it checks even one that is inherited.
+  const checkedKey = keepsRows(target.load) ? key : declaredKey;
   const name = target.name.value;
 
   const rules = ruleContext(row, { fields: index, copies, final: true });
-  const outputs = defined.outputs.map(
-    ({ column, field, rule }): OutputColumn => ({
-      field,
-      rule,
-      required: column?.required === true || declaredKey.includes(field),
-      default: column?.default && declaredConstant(column.default, field.type, report),
-      checks: column?.check ? columnChecks(column, rules) : none,
-      onError: column?.onError,
-    }),
-  );
+  const outputs = defined.outputs
+    .filter(({ column }) => !column?.surrogate)
+    .map(
+      ({ column, field, rule, codes }): OutputColumn => ({
+        field,
+        rule,
+        required: column?.required === true || checkedKey.includes(field),
+        default: column?.default && declaredConstant(column.default, field.type, report),
+        codes,
+        checks: column?.check ? columnChecks(column, rules) : none,
+        onError: column?.onError,
+      }),
+    );
   const checks = datasetChecks(target, rules);
   checkWholeLoad(target, checks.loadChecks, columns, report);
   const referring = defined.outputs
@@ -127,6 +153,13 @@ export function checkTarget(target: Target, context: Context): CheckedTarget {
   const parents = relationships.flatMap((relationship) =>
     checkParent(relationship, row, target, { name, columns, key, incomplete }),
   );
+  const checkRules = [...checks.rowChecks, ...checks.loadChecks, ...outputs.flatMap((output) => output.checks)].map(
+    ({ rule }) => rule,
+  );
+  const keeping = checkKeeping(row, target, from, defined, key, rules, checkRules);
+  const mapped = keeping
+    ? defined.columns.filter((field) => !keeping.surrogates.some((each) => each.field === field))
+    : columns;
   const grouped = together(row, target, defined, rules);
 
   return {
@@ -141,10 +174,15 @@ export function checkTarget(target: Target, context: Context): CheckedTarget {
     steps: row.steps,
     columns,
     outputs,
+    mapped,
+    keeping,
+    timeline: added.timeline,
+    unknownMember: checkUnknownMember(row, target, defined, key),
+    inferredInto,
     key,
     unique: [
-      declaredKey,
-      ...(target.unique ?? none).map((names) => listedFields(names, columns, incomplete, report)),
+      checkedKey,
+      ...(target.unique ?? none).map((names) => listedFields(names, mapped, incomplete, report)),
     ].filter(({ length }) => length > 0),
     rowChecks: checks.rowChecks,
     loadChecks: checks.loadChecks,

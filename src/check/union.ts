@@ -2,8 +2,12 @@ import { present } from '../model/errors.ts';
 import type { Text } from '../model/position.ts';
 import { fits, type Type, typeName, types } from '../model/type.ts';
 import { commonType, converted, mergedTraits } from '../rule/coerce.ts';
-import { type Expr, type Field, read } from '../rule/expr.ts';
+import { type Expr, type Field, read, type Traits } from '../rule/expr.ts';
+import { sharedCodes } from '../rule/meaning/infer.ts';
+import { type Meeting, sharedMeasure } from '../rule/meaning/infer-units.ts';
+import { differentUnits } from '../rule/meaning/unit.ts';
 import type { CheckedUnion } from './checked.ts';
+import type { Context } from './context.ts';
 import type { Dataset } from './directory.ts';
 import { indexOf } from './name-index.ts';
 import { type Row, remapped } from './row.ts';
@@ -19,9 +23,21 @@ function sharedType(a: Type, b: Type): Type | undefined {
 
 function disagreement(left: Field, right: Field): string | undefined {
   if (!sharedType(left.type, right.type)) return `is ${typeName(left.type)} so far, and ${typeName(right.type)}`;
+  const units = differentUnits(left.traits.unit, right.traits.unit);
+  if (units) return `is in ${units[0].name} so far, and in ${units[1].name}`;
   const [a, b] = [left.traits.timezone, right.traits.timezone];
   const zoned = [left, right].every(({ type }) => type.kind === 'timestamp' || type.kind === 'date') || (a && b);
   return zoned && a !== b ? `is in ${a ?? 'no time zone'} so far, and in ${b ?? 'none'}` : undefined;
+}
+
+function unitedTraits(sides: readonly Expr[], type: Type, at: Text, { vocabulary, report }: Context): Traits {
+  const traits = mergedTraits(sides);
+  if (!vocabulary) return traits;
+  // Units that differ are a `union-mismatch` already.
+  const warn: Meeting['report'] = (code, message, hint) =>
+    code === 'unit-unresolved' && report(code, at, message, hint);
+  const unit = sharedMeasure(sides, { vocabulary, report: warn }) || undefined;
+  return { ...traits, unit, codes: sharedCodes(sides, { type, traits }) };
 }
 
 const quoted = (fields: readonly Field[]) => fields.map(({ name }) => `\`${name}\``).join(', ');
@@ -31,6 +47,14 @@ export function checkUnion(row: Row, name: Text, reader: Dataset): void {
   const dataset = directory.find(name, reader);
   const checked = dataset && need(dataset, name);
   if (!checked) return;
+  if (checked.timeline) {
+    report(
+      'needs-time',
+      name,
+      `\`${checked.name}\` keeps history, and a union does not say which versions it takes.`,
+      'Read it in a target with `load: inline`, which may say `at`.',
+    );
+  }
   const { scan } = row.scan(checked);
   const listed = scan.fields.filter(({ exact }) => !exact);
   const mismatch = (message: string, hint: string) => row.incomplete || report('union-mismatch', name, message, hint);
@@ -53,7 +77,7 @@ export function checkUnion(row: Row, name: Text, reader: Dataset): void {
     const type = sharedType(left.type, right.type) ?? types.unknown;
     const side = (field: Field): Expr => converted(read(field), type);
     return {
-      field: { ...left, type, traits: mergedTraits([read(left), read(right)]) },
+      field: { ...left, type, traits: unitedTraits([read(left), read(right)], type, name, row.context) },
       left: side(left),
       right: side(right),
     };

@@ -3,6 +3,7 @@ import { toText } from '../rule/convert/to-text.ts';
 import { type Field, fieldsOf } from '../rule/expr.ts';
 import { and, coalesce, form, isNull, TRUE, text, unless, when } from '../sql/build.ts';
 import type { Sql } from '../sql/tree.ts';
+import { codeFault } from './codes.ts';
 import { anyOf, type Fault, isVoiding, settle, type Value, voided, withPolicy } from './faults.ts';
 import { shown } from './lower.ts';
 import { fieldValue, type Unique } from './rows.ts';
@@ -59,15 +60,15 @@ export function checkFaults(work: Work, { name, written, rule, onError }: Checke
   return withPolicy([...result.faults, { site, when: failed }], onError);
 }
 
-/** Adds the faults of each column's checks to its value. All checks see the values as they were before any of them. */
+/** Adds the faults of each column's checks and codes to its value. All checks see the values as they were before any of them. */
 export function addColumnChecks(
   work: Work,
   columns: readonly (Constraints & { readonly field: Field })[],
   asRead?: ReadonlyMap<Field, Sql>,
 ): void {
   const checked = columns
-    .filter(({ checks }) => checks.length > 0)
-    .map(({ field, checks }) => {
+    .filter(({ checks, codes }) => checks.length > 0 || codes)
+    .map(({ field, checks, codes, onError }) => {
       const value = fieldValue(work, field);
       const own = checks.flatMap((check) =>
         checkFaults(work, check, asRead?.get(field) ?? toText(value.sql, field.type)),
@@ -75,6 +76,7 @@ export function addColumnChecks(
       // Another column's fault leaves this value unchecked, but does not take it away.
       const foreign = (fault: Fault) => isVoiding(fault) && !value.faults.some(({ site }) => site === fault.site);
       const added = own.map((fault) => (foreign(fault) ? { ...fault, voids: false } : fault));
+      if (codes) added.push(codeFault(work, field, value, codes, onError, asRead?.get(field)));
       return [field, { ...value, faults: [...new Set([...value.faults, ...added])] }] as const;
     });
   for (const [field, value] of checked) work.values.set(field, value);

@@ -7,7 +7,7 @@ import { toText } from '../rule/convert/to-text.ts';
 import { constantOf, type Expr, type Field, type Gather, type RawText } from '../rule/expr.ts';
 import {
   and,
-  coalesce,
+  cast, coalesce,
   FALSE,
   form,
   integer,
@@ -92,7 +92,7 @@ function lowerCall(expr: Extract<Expr, { kind: 'call' | 'gather' }>, scope: Scop
     shared,
     share: scope.share,
     gather: (...call) => present(gathering).apply(...call),
-    orFault(result, message) {
+    orFault(result, message, code) {
       const made = scope.share(result);
       const given = values.map((_, index) => shared(index));
       const variable = given.flatMap((value, index) =>
@@ -105,7 +105,9 @@ function lowerCall(expr: Extract<Expr, { kind: 'call' | 'gather' }>, scope: Scop
             variable.map((index) => present(given[index])),
             variable.map((index) => present(args[index]).type),
           );
-      fail('bad_value', message, value, and(isNull(made), hadInput));
+      // A code that its column has refused is not reported again.
+      const said = code ? anyOf(inherited.filter(({ site }) => site.message === message)) : FALSE;
+      fail(code ?? 'bad_value', message, value, and(isNull(made), hadInput, unless(said)));
       return made;
     },
     divisor(index) {
@@ -139,8 +141,16 @@ function merged(faults: readonly Fault[], scope: Scope): readonly Fault[] {
   });
 }
 
+/** A choice in the `else` of another continues it, which takes one step where nesting takes one for each. */
+function flattened(args: readonly Expr[], scope: Scope): readonly Expr[] {
+  const last = args.length % 2 ? args.at(-1) : undefined;
+  return last?.kind === 'case' && !scope.ready?.has(last)
+    ? [...args.slice(0, -1), ...flattened(last.args, scope)]
+    : args;
+}
+
 function lowerCase(args: readonly Expr[], scope: Scope): Value {
-  const parts = args.map((arg) => lower(arg, scope));
+  const parts = flattened(args, scope).map((arg) => lower(arg, scope));
   if (faultsOf(parts.slice(1)).length === 0)
     return { sql: { kind: 'case', args: parts.map(({ sql }) => sql) }, faults: faultsOf(parts) };
   const isTest = (index: number) => index % 2 === 0 && index < parts.length - 1;
@@ -204,7 +214,9 @@ export function lower(expr: Expr, scope: Scope): Value {
     case 'param':
       return sound(literal(scope.setting.param(expr.name), expr.type));
     case 'now':
-      return sound(scope.setting.now);
+      return sound((expr.time && scope.setting[expr.time === 'valid' ? 'asOf' : 'knownAt']) ?? scope.setting.now);
+    case 'run id':
+      return sound(cast(scope.setting.runId, expr.type));
     case 'call':
     case 'gather':
       return lowerCall(expr, scope);

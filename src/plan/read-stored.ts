@@ -4,8 +4,9 @@ import { fileColumns, type Relation } from '../model/stored.ts';
 import { types } from '../model/type.ts';
 import { explainConversion } from '../rule/convert/causes.ts';
 import type { Field } from '../rule/expr.ts';
-import { and, cast, column, FALSE, form, isNull, literal, notNull, when } from '../sql/build.ts';
+import { and, cast, column, FALSE, form, isNull, literal, notNull, unordered, when } from '../sql/build.ts';
 import type { Sql } from '../sql/tree.ts';
+import { mayHoldUnknownCodes } from './codes.ts';
 import { addColumnChecks, checkFaults, finalValue, uniqueOver } from './constraints.ts';
 import { type Fault, sound, type Value } from './faults.ts';
 import { jsonObject } from './json.ts';
@@ -27,7 +28,12 @@ export function readStored(
   const { graph } = planner;
   const source = dataset.kind === 'source' ? dataset : undefined;
   const contract: readonly SourceColumn[] =
-    source?.contract ?? dataset.columns.map((field) => ({ field, ...unconstrained }));
+    source?.contract ??
+    dataset.columns.map((field) => ({
+      field,
+      ...unconstrained,
+      codes: field.traits.codes && mayHoldUnknownCodes(dataset) ? field.traits.codes : undefined,
+    }));
   const defs: Def[] = [];
   function stored(name: string, sql: Sql, missing?: Def['missing']): Sql {
     const reference = graph.column(prefix + name);
@@ -48,7 +54,8 @@ export function readStored(
       };
     }
     const untouched = found.type.kind === field.type.kind && !relation.cells;
-    const sql = found.widened ? cast(column(found.name), found.type) : column(found.name);
+    const plain = found.widened ? cast(column(found.name), found.type) : column(found.name);
+    const sql = found.collated ? unordered(plain, found.type) : plain;
     return { ...found, sql: stored(untouched ? field.name : `${field.name}_raw`, sql), found: true };
   });
   const provenance = new Map(
@@ -129,9 +136,9 @@ export function readStored(
         : final,
     );
   });
+  addColumnChecks(work, contract, texts);
   if (!source) return work.done(`typed_${dataset.name}`);
 
-  addColumnChecks(work, contract, texts);
   const pending = source.rowChecks.flatMap((check) => checkFaults(work, check));
   const policyOf = (fields: readonly Field[]) =>
     contract.find(({ field, onError }) => onError && fields.includes(field))?.onError;

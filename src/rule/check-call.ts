@@ -3,14 +3,16 @@ import { present } from '../model/errors.ts';
 import { fits, isDated, isExact, isNumber, scaleOf, type Type, typeName, types } from '../model/type.ts';
 import type { Accepts, Builtin, CallCheck } from './builtins/builtin.ts';
 import { builtinNamed } from './builtins/index.ts';
-import { adapted, commonType, converted, mergedTraits } from './coerce.ts';
+import { adapted, commonType, converted, mergedTraits, spansZones } from './coerce.ts';
 import { spellingHint } from './constants.ts';
 import { constantOf, type Expr, invalid, noTraits, type Traits } from './expr.ts';
+import type { Vocabulary } from './meaning/vocabulary.ts';
 import { zoneProblem } from './zones.ts';
 
 /** Where a call stands: how to report a mistake in it, and the zone of the column that it fills. */
 export interface CallSite {
   readonly zone: string | undefined;
+  readonly vocabulary?: Vocabulary | undefined;
   readonly refuse: (code: DiagnosticCode, message: string, hint?: string, arg?: Expr) => Expr;
 }
 
@@ -110,7 +112,7 @@ export function unify(site: CallSite, given: readonly Expr[]): ReturnType<CallCh
   const lead = given.find(
     ({ kind, type }) => type.kind !== 'null' && (kind !== 'constant' || type.kind !== 'text'),
   )?.type;
-  const instants = given.some(({ type }) => type.kind === 'timestamptz');
+  const instants = given.some(({ type }) => type.kind === 'timestamptz') || spansZones(given);
   const values = given.map((value) => {
     if (instants && value.traits.timezone && isDated(value.type) && value.type.kind !== 'timestamptz')
       return converted(value, types.timestamptz, value.traits);
@@ -133,6 +135,7 @@ export function unify(site: CallSite, given: readonly Expr[]): ReturnType<CallCh
 class Call implements CallCheck {
   readonly args: readonly Expr[];
   readonly zone: string | undefined;
+  readonly vocabulary: Vocabulary | undefined;
   readonly refuse: CallSite['refuse'];
   private readonly builtin: Builtin;
 
@@ -140,6 +143,7 @@ class Call implements CallCheck {
     this.builtin = builtin;
     this.args = args;
     this.zone = site.zone;
+    this.vocabulary = site.vocabulary;
     this.refuse = site.refuse;
   }
 

@@ -10,6 +10,8 @@ import { type CallSite, checkCall, unify } from './check-call.ts';
 import { conversionProblem, converted } from './coerce.ts';
 import { numberConstant, readConstant, spellingHint } from './constants.ts';
 import { constant, type Expr, invalid, type Spelling, type WindowSpec } from './expr.ts';
+import { withMeaning } from './meaning/infer.ts';
+import type { Vocabulary } from './meaning/vocabulary.ts';
 import { maxRuleDepth, parseRule, RuleTooDeep } from './parse.ts';
 import { type CallNode, type NameNode, type Node, RuleSyntaxError, type Span } from './syntax.ts';
 
@@ -21,6 +23,7 @@ export interface RuleContext {
   readonly allows?: 'windows' | 'aggregates';
   /** The zone of the target column that the rule fills. */
   readonly zone?: string | undefined;
+  readonly vocabulary?: Vocabulary | undefined;
 }
 
 /** Converts a value as `cast` and a declared `type` do, or reports why it cannot be done. */
@@ -61,8 +64,13 @@ class RuleChecker {
   private site(node: Span, nodes: readonly Node[], args: readonly Expr[]): CallSite {
     return {
       zone: this.context.zone,
+      vocabulary: this.context.vocabulary,
       refuse: (code, message, hint, arg) => this.refuse(code, (arg && nodes[args.indexOf(arg)]) ?? node, message, hint),
     };
+  }
+
+  private meant(name: string, args: readonly Expr[], result: Expr, site: CallSite): Expr {
+    return site.vocabulary ? withMeaning(name, args, result, site, site.vocabulary) : result;
   }
 
   check(node: Node): Expr {
@@ -90,13 +98,14 @@ class RuleChecker {
         const [operand, type] = [this.check(node.operand), parseType(node.type)];
         if ('problem' in type) return this.refuse('unknown-type', node.typeSpan, type.problem, type.hint);
         const timezone = operand.traits.timezone ?? this.context.zone;
-        return checkConversion(
+        const result = checkConversion(
           operand,
           type,
           { timezone },
           within(this.rule, node.start, node.end),
           this.context.report,
         );
+        return this.meant('cast', [operand], result, this.site(node, [], []));
       }
       case 'case': {
         const args = node.args.map((arg, index) =>
@@ -105,7 +114,7 @@ class RuleChecker {
         const site = this.site(node, node.args, args);
         return args.some(({ type }) => type.kind === 'unknown')
           ? invalid
-          : checkCase({ unify: (values) => unify(site, values) }, args);
+          : this.meant('case', args, checkCase({ unify: (values) => unify(site, values) }, args), site);
       }
     }
   }
@@ -133,11 +142,16 @@ class RuleChecker {
         `There is no function \`${node.name}\`.`,
         functionHint(node.name),
       );
+    if (builtin.name === 'convert' && node.args[1]?.kind !== 'string') {
+      const hint = "Write `convert(x, 'unit')`. To change a type, write `cast(x as type)`.";
+      return this.refuse('wrong-arguments', node, '`convert` takes a number and a unit in single quotes.', hint);
+    }
     const args = node.args.map((arg) => this.check(arg));
     if (node.over || node.star || node.distinct || node.ignoreNulls) {
       return this.refuse('wrong-arguments', node, `\`${node.name}\` is not an aggregate or a window function.`);
     }
-    return checkCall(builtin, args, this.site(node, node.args, args));
+    const site = this.site(node, node.args, args);
+    return this.meant(builtin.name, args, checkCall(builtin, args, site), site);
   }
 
   private placeProblem({ name, over }: CallNode, builtin: Builtin): readonly [string, string] | undefined {
@@ -181,7 +195,8 @@ class RuleChecker {
     const typed = args.map((arg) =>
       arg.type.kind === 'null' && args.length === 1 ? converted(arg, types.integer) : arg,
     );
-    const call = checkCall(builtin, typed, this.site(node, node.args, typed));
+    const site = this.site(node, node.args, typed);
+    const call = this.meant(builtin.name, typed, checkCall(builtin, typed, site), site);
     return call.kind === 'call' ? { ...call, kind: 'gather', distinct, ignoreNulls, over: window } : call;
   }
 }

@@ -50,13 +50,24 @@ export function adapted(expr: Expr, to: Type): Expr {
   return to.kind === 'date' ? adapted(expr, types.timestamp) : expr;
 }
 
+/** Clocks in two zones show different readings at one moment, so such readings meet as instants. */
+export function spansZones(values: readonly Expr[]): boolean {
+  const zoneOf = ({ type, traits }: Expr) => (type.kind === 'timestamp' ? traits.timezone : undefined);
+  const first = values.find(zoneOf)?.traits.timezone;
+  return first !== undefined && values.some((value) => (zoneOf(value) ?? first) !== first);
+}
+
+const zoneless: readonly Expr['kind'][] = ['constant', 'param', 'now'];
+
 /** The traits of a value that may be any of these. */
 export function mergedTraits(exprs: readonly Expr[]): Traits {
   const carrying = exprs.filter(({ traits }) => traits !== noTraits);
   if (carrying.length === 0) return noTraits;
   const zones = new Set(carrying.map(({ traits }) => traits.timezone).filter(Boolean));
+  // One column's zone says nothing of another's values.
+  const unzoned = exprs.some(({ kind, type, traits }) => isDated(type) && !traits.timezone && !zoneless.includes(kind));
   return {
-    timezone: zones.size === 1 ? [...zones][0] : undefined,
+    timezone: zones.size === 1 && !unzoned ? [...zones][0] : undefined,
     ignoreCase: carrying.some(({ traits }) => traits.ignoreCase),
   };
 }

@@ -2,11 +2,16 @@ import { type Type, types } from '../model/type.ts';
 import type { FrameBound } from '../sql/tree.ts';
 import type { Builtin } from './builtins/builtin.ts';
 import type { DateFormat } from './date-format.ts';
+import type { CodeSet } from './meaning/code-set.ts';
+import type { Measure } from './meaning/unit.ts';
 
 /** What is known of a value beyond its type. It follows the value through the rules that keep its meaning. */
 export interface Traits {
   readonly timezone?: string | undefined;
   readonly ignoreCase?: boolean | undefined;
+  readonly unit?: Measure | undefined;
+  /** Wherever the value is outside this set, it carries a fault. */
+  readonly codes?: CodeSet | undefined;
 }
 
 /** A column of the row that a rule sees. Its identity, not its name, tells it from others. */
@@ -18,6 +23,8 @@ export interface Field {
   readonly traits: Traits;
   /** It answers to its exact name only, so that `_row` does not take `row`. */
   readonly exact?: boolean;
+  /** It says when, or in which run, its row was loaded, so a new value is not a change. */
+  readonly stamp?: boolean;
 }
 
 /** How text spells a value. */
@@ -53,7 +60,9 @@ export type Expr = { readonly type: Type; readonly traits: Traits } & (
   /** `value` is spelt as `--format csv` spells it. */
   | { readonly kind: 'constant'; readonly value: string | null }
   | { readonly kind: 'param'; readonly name: string }
-  | { readonly kind: 'now' }
+  /** The load time. With `time` it says when history is read, and `--as-of` or `--known-at` moves it. */
+  | { readonly kind: 'now'; readonly time?: 'valid' | 'recorded' }
+  | { readonly kind: 'run id' }
   | { readonly kind: 'call'; readonly builtin: Builtin; readonly args: readonly Expr[] }
   /** `args` alternate between a test and its result; an odd last one is the `else`. */
   | { readonly kind: 'case'; readonly args: readonly Expr[] }
@@ -108,4 +117,9 @@ export function partsOf(expr: Expr, found: Expr[] = []): Expr[] {
 
 export function fieldsOf(expr: Expr): Field[] {
   return [...new Set(partsOf(expr).flatMap((part) => (part.kind === 'field' ? [part.field] : [])))];
+}
+
+/** The conditions that must all hold for this one to. */
+export function conjuncts(expr: Expr): readonly Expr[] {
+  return expr.kind === 'call' && expr.builtin.name === 'and' ? expr.args.flatMap(conjuncts) : [expr];
 }

@@ -5,6 +5,12 @@ import { inSandbox } from '../support/sandbox.ts';
 const shop = `name: shop
 params:
   since: { type: date, default: 2026-01-01 }
+codes:
+  method: { card: Card, cash: Cash }
+units:
+  cent: 0.01 USD
+concepts:
+  Open Order: { on: erp.orders, rule: status = 'open' }
 sources:
   erp.orders:
     label: Order
@@ -27,6 +33,13 @@ sources:
   ref.countries:
     key: [code]
     columns: { code: text, name: text }
+  erp.payments:
+    columns:
+      order_id: { type: integer, references: erp.orders.order_id }
+      amount: { type: "decimal(10,2)", unit: USD }
+      fee: { type: integer, unit: cent }
+      tries: integer
+      method: { type: text, codes: method }
   erp.shipments:
     columns:
       sender: { type: integer, references: crm.customers.id }
@@ -47,7 +60,7 @@ const indented = (text: string, depth: number) => text.replace(/^/gm, ' '.repeat
 
 /** A whole file, the keys of the target `out`, or only its columns. It reads `erp.orders` unless it says otherwise. */
 function modelFile(text: string): string {
-  if (/^(sources|targets):/.test(text)) return text;
+  if (/^(sources|targets|codes|units|concepts|metrics|products):/.test(text)) return text;
   const keys = /^(from|steps|columns|key|load|checks|inherit):/.test(text) ? text : `columns:\n${indented(text, 2)}`;
   return `targets:\n  out:\n${indented(/^from:/m.test(keys) ? keys : `from: erp.orders\n${keys}`, 4)}`;
 }

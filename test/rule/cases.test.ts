@@ -51,6 +51,8 @@ describe.each(engines)('on $name', (engine) => {
     const [cells = []] = await evaluate(
       engine,
       examples.map(([rule]) => rule),
+      { fee: '{ type: integer, unit: cent }' },
+      [['125']],
     );
     expect(examples.map(([rule], at) => [rule, cells[at]])).toEqual(examples);
   });

@@ -8,18 +8,21 @@ const rule = (text: string) => `|-\n            ${text}`;
 
 /**
  * What each rule gives in each row: its value, or `!` and the codes of its faults. The rules may read `id`, the place
- * of the row. A project with errors throws them.
+ * of the row. A project with errors throws them. `inFull` adds each fault's value and message.
  */
 export function evaluate(
   engine: Engine,
   rules: readonly string[],
   columns: Readonly<Record<string, string>> = {},
   rows: readonly (readonly Cell[])[] = [[]],
+  inFull = false,
 ): Promise<Cell[][]> {
   const names = Object.keys(columns);
   const records = rows.map((row, id) => ({ id, ...Object.fromEntries(names.map((name, at) => [name, row[at]])) }));
   const project = [
     'name: rules',
+    'codes: { country: { NO: Norway } }',
+    'units: { cent: 0.01 USD }',
     'sources:\n  given:\n    file: given.jsonl\n    columns:\n      id: integer',
     ...names.map((name) => `      ${name}: ${columns[name]}`),
     'targets:\n  results:\n    from: given\n    on_error: warn\n    steps:\n      - derive:',
@@ -36,10 +39,10 @@ export function evaluate(
       throw new Error([...errors, result.target?.message].join('\n'));
     }
     const cells = result.rows.toSorted(([a], [b]) => Number(a) - Number(b)).map((row) => row.slice(1));
-    for (const { fault, column_name, value, source_row } of result.target?.faults ?? []) {
+    for (const { fault, column_name, value, message, source_row } of result.target?.faults ?? []) {
       const [row, at] = [cells[Number(JSON.parse(source_row ?? '{}').id)], Number(column_name?.slice(1))];
       if (!row || !column_name?.startsWith('r')) throw new Error(`The input ${value} is no ${column_name}.`);
-      row[at] = `${row[at] ?? ''}!${fault}`;
+      row[at] = `${row[at] ?? ''}!${fault}${inFull ? ` (${value}) ${message}` : ''}`;
     }
     return cells;
   });

@@ -2,6 +2,7 @@ import type { DiagnosticCode } from '../../model/diagnostic.ts';
 import type { Type } from '../../model/type.ts';
 import type { Form, Sql } from '../../sql/tree.ts';
 import type { Expr, Traits } from '../expr.ts';
+import type { Vocabulary } from '../meaning/vocabulary.ts';
 
 /**
  * What an argument must be. `count` and `whole` are whole numbers, and arrive as an integer and as a bigint at most.
@@ -18,6 +19,7 @@ export interface CallCheck {
   readonly args: readonly Expr[];
   /** The zone of the target column that the rule fills. */
   readonly zone: string | undefined;
+  readonly vocabulary: Vocabulary | undefined;
   /** Reports a mistake at an argument, or at the whole call, and returns the invalid expression. */
   refuse(code: DiagnosticCode, message: string, hint?: string, arg?: Expr): Expr;
   /** Brings values to one type. Undefined, after a report, if they have none. */
@@ -41,8 +43,8 @@ export interface CallSql {
   /** An argument, in a form that is cheap to use several times. */
   shared(index: number): Sql;
   share(sql: Sql): Sql;
-  /** A result that is a `bad_value` where it is NULL although no argument is. */
-  orFault(result: Sql, message: string): Sql;
+  /** A result that is a fault, by default a `bad_value`, where it is NULL although no argument is. */
+  orFault(result: Sql, message: string, code?: 'unknown_code'): Sql;
   /** An argument as a divisor: NULL, and a `division_by_zero`, where it is zero. */
   divisor(index: number): Sql;
   /** Applies an aggregate or window function, with the call's `distinct`, `ignore nulls` and `over`. */

@@ -6,6 +6,7 @@ import { division } from './division.ts';
 import { doubles } from './doubles.ts';
 import { gathering } from './gathering.ts';
 import { logic } from './logic.ts';
+import { meaningFunctions } from './meaning.ts';
 import { patterns } from './patterns.ts';
 import { periodFunctions } from './periods.ts';
 import { roundings } from './rounding.ts';
@@ -18,6 +19,7 @@ export const builtinGroups: Readonly<Record<string, readonly Builtin[]>> = {
   Patterns: patterns,
   Numbers: [...sums, ...roundings, ...division, ...doubles],
   'Dates and times': [...calendar, ...periodFunctions],
+  'Codes and units': meaningFunctions,
   'Aggregates and windows': gathering,
 };
 
@@ -38,7 +40,7 @@ const replacements: Readonly<Record<string, string>> = {
   "parse_date(x, 'DD/MM/YYYY')": 'to_date str_to_date strptime',
   "parse_timestamp(x, 'DD/MM/YYYY HH24:MI')": 'to_timestamp',
   "format_date(x, 'YYYY-MM-DD')": 'to_char date_format strftime format',
-  'cast(x as type)': 'to_number to_decimal convert safe_cast str',
+  'cast(x as type)': 'to_number to_decimal safe_cast str',
   "date_add('day', n, x)": 'dateadd add_months adddate date_sub timestampadd',
   "date_diff('day', a, b)": 'datediff months_between timestampdiff age',
   "date_trunc('month', x)": 'datetrunc timestamp_trunc',

@@ -3,6 +3,7 @@ import { suggest } from '../../model/names.ts';
 import { decimal, fits, types } from '../../model/type.ts';
 import { cast, form, integer, op, text, when } from '../../sql/build.ts';
 import type { Sql } from '../../sql/tree.ts';
+import { converted, spansZones } from '../coerce.ts';
 import { inRange } from '../convert/convert.ts';
 import { toLocal } from '../convert/to-text.ts';
 import { constant, constantOf, type Expr, invalid } from '../expr.ts';
@@ -133,7 +134,13 @@ export const periodFunctions: readonly Builtin[] = [
     },
     parameters: ['constant', 'dated', 'dated', 'zone?'],
     check: withPeriod((call, period, short) => {
-      const ends = call.args.slice(1, 3);
+      const given = call.args.slice(1, 3);
+      const apart = spansZones(given) || given.some(({ type }) => type.kind === 'timestamptz');
+      const ends = given.map((end) =>
+        apart && end.type.kind === 'timestamp' && end.traits.timezone
+          ? converted(end, types.timestamptz, end.traits)
+          : end,
+      );
       // Elapsed hours do not depend on the zone, and a change of clocks must not add one.
       const elapsed = short && ends.every(({ type }) => type.kind === 'timestamptz');
       const instants = ends.some(({ type }) => type.kind === 'timestamptz');
