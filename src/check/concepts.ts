@@ -1,7 +1,7 @@
 import type { Report } from '../model/diagnostic.ts';
 import { nameKey } from '../model/names.ts';
 import type { Position } from '../model/position.ts';
-import type { Project } from '../model/project.ts';
+import type { Project, TargetColumn } from '../model/project.ts';
 import type { Concept } from '../model/vocabulary.ts';
 import { checkCondition, type RuleContext } from '../rule/check-rule.ts';
 import { type Expr, type Field, invalid } from '../rule/expr.ts';
@@ -70,7 +70,8 @@ export class Concepts {
     const [dataset] = row.context.directory.matching(concept.on.value);
     if ((spellsColumn && !spellsConcept) || !dataset || !reaches(row, dataset)) return undefined;
     // A clash with a column of its own dataset is reported at the definition.
-    if (dataset.columns?.some((column) => nameKey(column.name.value) === nameKey(name))) return invalid;
+    const declared: readonly TargetColumn[] = dataset.columns ?? [];
+    if (declared.some((column) => !column.omit && nameKey(column.name.value) === nameKey(name))) return invalid;
     if (spellsConcept && !spellsColumn) return this.use(row, concept, at);
     const hint = 'Qualify the column with its dataset, or rename the concept.';
     row.context.report('ambiguous-name', at, `\`${name}\` is both a column and a concept.`, hint);

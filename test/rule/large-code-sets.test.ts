@@ -30,6 +30,11 @@ targets:
     load: view
     steps: [{ join: s.parts, as: other, on: "lookup('part', other.code, '?') = lookup('part', parts.loose, '!')" }]
     columns: { other: other.code }
+  t.paired:
+    from: s.parts
+    steps:
+      - { join: s.parts, as: other, type: full, many: true, on: "parts.size = other.size and lookup('part', coalesce(other.code, parts.code), '?') = 'Part 7'" }
+      - aggregate: { measures: { pairs: count(parts.size + other.size) } }
 `;
 
 describe.each(engines)('on $name', (engine) => {
@@ -50,6 +55,7 @@ describe.each(engines)('on $name', (engine) => {
         'loose,Q',
         'size,200',
       ]);
+      expect(await sorted('select pairs from t.paired')).toEqual(['1']);
       expect(await sorted('select other from t.joined where other is not null')).toEqual(['P7', "a|'b\\"]);
     }));
 });
