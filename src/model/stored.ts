@@ -1,6 +1,6 @@
 import type { Type } from './type.ts';
 
-/** With no schema, a name is that of a temporary table. */
+/** With no schema, a name is that of a temporary table. With an empty one, it is that of a named query. */
 export interface TableName {
   readonly database?: string;
   readonly schema?: string;
@@ -13,6 +13,8 @@ export interface StoredColumn {
   readonly type: Type;
   /** The engine's own type is another, such as an unsigned one, so values are cast before they are used. */
   readonly widened?: boolean;
+  /** Its text has a collation of its own, which must not decide what is equal. */
+  readonly collated?: boolean;
   /** It holds timestamps that their file spelt with a space, not a `T`. */
   readonly spaced?: boolean;
 }

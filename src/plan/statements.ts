@@ -12,6 +12,12 @@ export function lock({ can }: Dialect, action: 'take' | 'release', { schema, nam
   return [select([form(`${call}(hashtextextended($1, 0))`, text(`mapwright ${schema}.${name}`))])];
 }
 
+/** Statistics for the loads that follow at once. A small sample is quick, and the server takes a full one later. */
+export function analyze({ can }: Dialect, table: TableName): Statement[] {
+  if (!can.sharesWarehouse) return [];
+  return [select([form("set_config('default_statistics_target', '10', true)")]), { kind: 'analyze', table }];
+}
+
 /**
  * Raises an error, in the place of a boolean. Postgres has no function for it, so it fails a cast; `unknown` is any
  * value that it cannot know in advance, or it would fail the cast while planning.

@@ -4,8 +4,17 @@ import { coalesce, form, integer, over } from '../sql/build.ts';
 import type { Dialect } from '../sql/dialect.ts';
 import type { Sql, Window } from '../sql/tree.ts';
 
+/** Postgres gives a bare text or NULL no type, and a function that takes any type cannot choose one. */
+const typed = (arg: Sql): Sql =>
+  arg.kind === 'literal' && (arg.type.kind === 'text' || arg.type.kind === 'null')
+    ? form({ duckdb: '$1', postgres: 'cast($1 as text)' }, arg)
+    : arg;
+
 export function aggregateCall(name: string, args: readonly Sql[], { distinct }: Gather): Sql {
-  return form(`${name}(${distinct ? 'distinct ' : ''}${name === 'count' && args.length === 0 ? '*' : '$*'})`, ...args);
+  return form(
+    `${name}(${distinct ? 'distinct ' : ''}${name === 'count' && args.length === 0 ? '*' : '$*'})`,
+    ...args.map(typed),
+  );
 }
 
 /** `ignore nulls` on an engine that lacks it: the frame's values are collected, and one is picked. */
@@ -13,7 +22,7 @@ function skippingNulls(name: string, args: readonly Sql[], window: Window, share
   const [value, count = integer(1), otherwise] = args;
   const frames: Readonly<Record<string, Window['frame']>> = { lag: ['unbounded', -1], lead: [1, 'unbounded'] };
   const collected = share(
-    over(form('array_agg($1) filter (where $1 is not null)', present(value)), {
+    over(form('array_agg($1) filter (where $1 is not null)', typed(present(value))), {
       ...window,
       frame: frames[name] ?? window.frame,
     }),
@@ -36,6 +45,6 @@ export function windowCall(
     return over(ignoreNulls ? form(`${name}($* ignore nulls)`, ...args) : aggregateCall(name, args, expr), window);
   }
   if (ignoreNulls) return skippingNulls(name, args, window, share);
-  const collected = share(over(form('array_agg($1)', present(args[0])), window));
+  const collected = share(over(form('array_agg($1)', typed(present(args[0]))), window));
   return form(`(select ${name}(distinct _item) from unnest($1) as _items (_item))`, collected);
 }

@@ -75,6 +75,21 @@ export function ordered(value: Sql, type: Type): Sql {
   return type.kind === 'text' ? form({ duckdb: '$1', postgres: '$1 collate "C"' }, value) : value;
 }
 
+/**
+ * The result of a function of `ordered` values. Postgres refuses to combine two explicit collations, so the default is
+ * the only one that an expression may hand on.
+ */
+export function unordered(value: Sql, type: Type): Sql {
+  return type.kind === 'text' ? form({ duckdb: '$1', postgres: '$1 collate "default"' }, value) : value;
+}
+
+/** Values that are compared with each other. The first sets the order, and another only if it may name a collation. */
+export function orderedAll(values: readonly Sql[], type: Type): Sql[] {
+  return values.map((value, index) =>
+    index > 0 && (value.kind === 'column' || value.kind === 'literal') ? value : ordered(value, type),
+  );
+}
+
 /** Whether the whole text matches a pattern of Mapwright's own. */
 export function matches(value: Sql, pattern: string): Sql {
   return form(

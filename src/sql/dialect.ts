@@ -8,6 +8,8 @@ export interface Capabilities {
   readonly swapsTables: boolean;
   /** Other processes work in the warehouse at the same time. */
   readonly sharesWarehouse: boolean;
+  /** It joins a new table well only after it is told to analyse it. */
+  readonly needsStatistics: boolean;
   /** A cast can give NULL in place of an error. */
   readonly tryCast: boolean;
   /** Window functions take `ignore nulls` and `distinct`. */
@@ -31,4 +33,6 @@ export interface Dialect {
   readonly dependents?: Readonly<Record<'detach' | 'reattach', (table: TableName) => string>>;
   /** A clause that stops the engine from copying a query's expressions into the query that reads it. */
   readonly computeOnce?: string;
+  /** A word that makes the engine plan a named query on its own. */
+  readonly planApart?: string;
 }

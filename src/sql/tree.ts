@@ -96,6 +96,8 @@ export type Query = Select | UnionAll;
 export interface NamedQuery {
   readonly name: string;
   readonly query: Query;
+  /** It cuts a long chain of named queries, for an engine that plans such a chain slowly. */
+  readonly planApart?: boolean;
 }
 
 export interface ColumnDefinition {
@@ -136,6 +138,8 @@ export type Statement =
       readonly column: ColumnDefinition;
       readonly emptied?: boolean;
     }
+  | { readonly kind: 'drop index'; readonly table: TableName; readonly name: string }
+  | { readonly kind: 'rename column'; readonly table: TableName; readonly column: string; readonly to: string }
   | { readonly kind: 'drop column'; readonly table: TableName; readonly column: string }
   | {
       readonly kind: 'comment';

@@ -6,13 +6,9 @@ aggregate as (
   select placed as placed_2, count(*) as lines_count, max(amount) as largest_max
   from read_dw_sales
   group by placed
-),
-measure as (
-  select *, largest_max as largest
-  from aggregate
 )
 select
   placed_2 as placed,
   cast(lines_count as bigint) as lines,
-  cast(largest as decimal(20,2)) as largest
-from measure
+  cast(largest_max as decimal(20,2)) as largest
+from aggregate

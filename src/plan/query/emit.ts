@@ -6,6 +6,12 @@ import type { Def, Layer } from './layer.ts';
 /** Past this width a layer lists what is still needed, since Postgres selects at most 1,664 columns. */
 const widestStar = 600;
 
+/**
+ * Postgres nests each named query in the next, and copies the whole nest for every level of it, deaf to interrupts. A
+ * chain is cut when those copies would hold this many columns.
+ */
+const mostCopied = 40_000;
+
 function inputsOf(layer: Layer): readonly Layer[] {
   if (layer.kind === 'table') return [];
   if (layer.kind === 'raw') return layer.inputs;
@@ -45,6 +51,14 @@ function lastReads(layers: readonly Layer[], wanted: readonly Sql[]): Map<string
 /** A select needs a column even where only its rows count. */
 const placeholder = (layer: Layer): Output[] => [{ sql: NULL, as: `${layer.name}_row` }];
 
+interface Emitted {
+  readonly name: string;
+  readonly columns: readonly string[];
+  /** The columns of the chain that ends here, and of all the copies of it. */
+  readonly nested: number;
+  readonly copied: number;
+}
+
 type Clauses = Pick<Select, 'where' | 'groupBy' | 'having' | 'orderBy' | 'limit'>;
 
 /** A query of these columns of a layer, with a named query for each layer that they need. */
@@ -73,7 +87,7 @@ export function emit(last: Layer, columns: readonly Output[], clauses: Clauses =
     };
   }
   const named: NamedQuery[] = [];
-  const emitted = new Map<Layer, { readonly name: string; readonly columns: readonly string[] }>();
+  const emitted = new Map<Layer, Emitted>();
   const of = (layer: Layer) => present(emitted.get(layer));
   const from = (layer: Layer): From => ({ kind: 'named', name: of(layer).name });
 
@@ -82,8 +96,14 @@ export function emit(last: Layer, columns: readonly Output[], clauses: Clauses =
     const own = live.map(({ name, sql }): Output => ({ sql, as: name }));
     const stillNeeded = (names: readonly string[]) => names.filter((name) => (reads.get(name) ?? -1) > layer.order);
     const add = (query: Query, passed: readonly string[] = []) => {
-      named.push({ name: layer.name, query });
-      emitted.set(layer, { name: layer.name, columns: [...passed, ...live.map(({ name }) => name)] });
+      const { name } = layer;
+      const columns = [...passed, ...live.map((def) => def.name)];
+      const below = (key: 'nested' | 'copied') => inputsOf(layer).reduce((sum, input) => sum + of(input)[key], 0);
+      const nested = below('nested') + columns.length;
+      const copied = below('copied') + nested;
+      const planApart = copied > mostCopied;
+      named.push({ name, query, planApart });
+      emitted.set(layer, { name, columns, nested: planApart ? 0 : nested, copied: planApart ? 0 : copied });
     };
     const passing = (available: readonly string[], rest: Omit<Select, 'kind' | 'columns'>) => {
       const star = available.length <= widestStar;

@@ -2,7 +2,7 @@ import type { CheckedAggregate, CheckedCheck, Definition } from '../../check/che
 import { present } from '../../model/errors.ts';
 import { toText } from '../../rule/convert/to-text.ts';
 import type { Expr, Field } from '../../rule/expr.ts';
-import { FALSE, form, op, or, ordered, text } from '../../sql/build.ts';
+import { FALSE, form, op, or, ordered, text, unordered } from '../../sql/build.ts';
 import type { Sql } from '../../sql/tree.ts';
 import { anyOf, faultsOf, settle, sound, type Value } from '../faults.ts';
 import { jsonObject } from '../json.ts';
@@ -34,7 +34,9 @@ function measure(
   const keys = by.map(({ field, rule, sql }) => {
     const key = comparable(sql, rule);
     // Of several spellings that count as one, the lowest stands for the group.
-    const value = sound(grouped(field.name, key === sql ? sql : form('min($1)', ordered(sql, field.type))));
+    const value = sound(
+      grouped(field.name, key === sql ? sql : unordered(form('min($1)', ordered(sql, field.type)), field.type)),
+    );
     values.set(field, value);
     if (rule.kind === 'field') values.set(rule.field, value);
     return key;

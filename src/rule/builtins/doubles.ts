@@ -1,5 +1,5 @@
 import { types } from '../../model/type.ts';
-import { cast, form } from '../../sql/build.ts';
+import { cast, form, integer, op } from '../../sql/build.ts';
 import type { Sql } from '../../sql/tree.ts';
 import { toText } from '../convert/to-text.ts';
 import type { Builtin, CallSql } from './builtin.ts';
@@ -8,9 +8,10 @@ export const overflow = 'The result is too large for its type.';
 
 // Postgres raises an error where a double overflows or vanishes, so it judges a result by its logarithm first.
 const byLogarithm = (logarithm: string, result: string) =>
-  `case when ${logarithm} < -744 then 0 when ${logarithm} < 709.78 then ${result} end`;
+  `case when ${logarithm} < -745.133219101 then 0 when ${logarithm} < 709.782712893 then ${result} end`;
+// Adding 1 is lost on a large term, and keeps a tiny constant from vanishing when it is halved during planning.
 const halves = (sign: string) =>
-  `case when least(abs($1), abs($2)) < 1e290 then $1 ${sign} $2 when abs($1 / 2 ${sign} $2 / 2) < 8.988465674311579e307 then $1 ${sign} $2 end`;
+  `case when least(abs($1), abs($2)) < 1e290 then $1 ${sign} $2 when abs(($1 + 1) / 2 ${sign} ($2 + 1) / 2) < 8.988465674311579e307 then $1 ${sign} $2 end`;
 
 const spellings = {
   '+': ['$1 + $2', halves('+')],
@@ -30,7 +31,9 @@ const spellings = {
 export function doubleResult(call: CallSql, operation: keyof typeof spellings, a: Sql, b: Sql): Sql {
   const [plain, postgres] = spellings[operation];
   const result = form({ duckdb: `case when isfinite(${plain}) then ${plain} end`, postgres }, a, b);
-  return call.orFault(result, operation === 'power' ? 'The power is too large, or not a real number.' : overflow);
+  // Adding zero drops the sign of a zero, on which engines differ where a result vanishes.
+  const unsigned = operation === '+' || operation === '-' ? result : op('+', result, integer(0));
+  return call.orFault(unsigned, operation === 'power' ? 'The power is too large, or not a real number.' : overflow);
 }
 
 export const doubles: readonly Builtin[] = [

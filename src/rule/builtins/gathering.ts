@@ -1,6 +1,6 @@
 import { present } from '../../model/errors.ts';
 import { boundOf, decimal, isInteger, maxPrecision, scaleOf, type Type, types, wholeDigits } from '../../model/type.ts';
-import { cast, form, integer, isNull, notNull, op, ordered, typeOf, when } from '../../sql/build.ts';
+import { cast, form, integer, isNull, notNull, op, ordered, typeOf, unordered, when } from '../../sql/build.ts';
 import type { Sql } from '../../sql/tree.ts';
 import { inRange } from '../convert/convert.ts';
 import { stepOf } from '../convert/read-number.ts';
@@ -56,10 +56,7 @@ function extreme(name: 'min' | 'max', which: string): Builtin {
     sql: (call) =>
       call.type.kind === 'boolean'
         ? call.gather(name === 'min' ? 'bool_and' : 'bool_or', call.value(0))
-        : form(
-            { duckdb: '$1', postgres: call.type.kind === 'text' ? '$1 collate "default"' : '$1' },
-            call.gather(name, ordered(call.value(0), call.type)),
-          ),
+        : unordered(call.gather(name, ordered(call.value(0), call.type)), call.type),
   };
 }
 

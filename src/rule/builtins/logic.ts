@@ -1,6 +1,6 @@
 import { present } from '../../model/errors.ts';
 import { types } from '../../model/type.ts';
-import { and, form, isNull, notNull, op, or, ordered } from '../../sql/build.ts';
+import { and, form, isNull, notNull, op, or, orderedAll, unordered } from '../../sql/build.ts';
 import type { Sql } from '../../sql/tree.ts';
 import { constant, constantOf, type Expr, invalid, noTraits } from '../expr.ts';
 import type { Builtin, CallCheck, CallSql } from './builtin.ts';
@@ -27,7 +27,7 @@ function comparison(operator: '=' | '<>' | '<' | '<=' | '>' | '>='): Builtin {
         nothing,
       );
     },
-    sql: (call) => op(operator, equality ? call.value(0) : ordered(call.value(0), call.typeAt(0)), call.value(1)),
+    sql: (call) => op(operator, ...(equality ? call.values : orderedAll(call.values, call.typeAt(0)))),
   };
 }
 
@@ -53,7 +53,7 @@ function extreme(name: 'greatest' | 'least', example: string): Builtin {
       const unified = call.unify(call.args);
       return unified ? call.returns(unified.type, unified.args, unified.traits) : invalid;
     },
-    sql: (call: CallSql): Sql => form(`${name}($*)`, ...call.values.map((value) => ordered(value, call.type))),
+    sql: (call: CallSql): Sql => unordered(form(`${name}($*)`, ...orderedAll(call.values, call.type)), call.type),
   };
 }
 
@@ -75,7 +75,7 @@ export const logic: readonly Builtin[] = [
     name: 'between',
     parameters: ['any', 'any', 'any'],
     check: comparing,
-    sql: (call) => form('$1 between $2 and $3', ordered(call.value(0), call.typeAt(0)), call.value(1), call.value(2)),
+    sql: (call) => form('$1 between $2 and $3', ...orderedAll(call.values, call.typeAt(0))),
   },
   {
     name: 'like',

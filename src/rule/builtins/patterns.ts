@@ -91,7 +91,7 @@ export const patterns: readonly Builtin[] = [
       return form(
         {
           duckdb: "regexp_replace($1, $2, $4, 'g')",
-          postgres: `regexp_replace($1 collate "C", $3, $4, 'g') collate "default"`,
+          postgres: `regexp_replace($1 collate "C", $3, $4 collate "C", 'g') collate "default"`,
         },
         call.value(0),
         dotAll(patternOf(call)),

@@ -46,15 +46,18 @@ function add(call: CallSql): Sql {
   // The calendar has fewer seconds than this, and a larger count could overflow before it is judged.
   const count = fits(call.typeAt(1), types.integer) ? given : call.share(when(inRange(given, decimal(12, 0)), given));
   const months = monthsIn[period];
-  const times = (size: number) => (size === 1 ? count : op('*', cast(count, types.bigint), integer(size)));
-  const steps = times(months ?? present(secondsIn[period]));
+  const times = (many: Sql, size: number) => (size === 1 ? many : op('*', cast(many, types.bigint), integer(size)));
+  const size = months ?? present(secondsIn[period]);
+  const steps = times(count, size);
   const within = months
     ? form('$1 + cast($2 as bigint) between 12 and 119999', monthNumber(moment), steps)
     : form('$1 + $2 between -62135596800 and 253402300799', epoch(truncated('second', moment)), steps);
+  // Postgres computes a constant even in a branch that is not taken, so the guard goes on the count itself.
+  const safe = call.share(when(within, count));
   const unit = months ? 'month' : 'second';
   const moved =
     call.type.kind === 'date' && !months
-      ? op('+', moment, cast(times(present(secondsIn[period]) / 86_400), types.integer))
+      ? op('+', moment, cast(times(safe, size / 86_400), types.integer))
       : cast(
           form(
             {
@@ -62,11 +65,11 @@ function add(call: CallSql): Sql {
               postgres: `$1 + $2 * interval '1 ${unit}'`,
             },
             moment,
-            steps,
+            times(safe, size),
           ),
           call.type,
         );
-  return call.orFault(when(within, moved), 'The result is outside the years 1 to 9999.');
+  return call.orFault(moved, 'The result is outside the years 1 to 9999.');
 }
 
 function difference(call: CallSql): Sql {

@@ -1,6 +1,6 @@
 import { present } from '../../model/errors.ts';
 import { decimal, isInteger, maxPrecision, scaleOf, type Type, wholeDigits } from '../../model/type.ts';
-import { cast, form, integer, typeOf } from '../../sql/build.ts';
+import { cast, form, integer, notNull, TRUE, typeOf, when } from '../../sql/build.ts';
 import { converted } from '../coerce.ts';
 import { constantOf } from '../expr.ts';
 import { fitted } from './arithmetic.ts';
@@ -48,9 +48,12 @@ function rounding(name: 'round' | 'trunc', doc: Builtin['doc'] & {}): Builtin {
       const spare = decimal(wholeDigits(from) + carry + scaleOf(from), scaleOf(from));
       const roomy = isInteger(from) || Number(constantOf(call.args[1])) < 0;
       const overflows = roomy && wholeDigits(from) + carry + scaleOf(from) > maxPrecision;
-      const value = overflows ? call.shared(0) : call.value(0);
+      // DuckDB gives 0 for NULL too when all the digits of the type are rounded away.
+      const vanishes = -Number(constantOf(call.args[1])) >= wholeDigits(spare);
+      const value = overflows || vanishes ? call.shared(0) : call.value(0);
       const result = form(`${name}($1, $2)`, roomy ? cast(value, spare) : cast(value, asDecimal(from)), places);
-      return overflows ? fitted(call, result, result, asDecimal(call.type)) : cast(result, call.type);
+      if (overflows) return fitted(call, result, result, asDecimal(call.type));
+      return when(vanishes ? notNull(value) : TRUE, cast(result, call.type));
     },
   };
 }
@@ -67,7 +70,8 @@ function wholeNumber(name: 'floor' | 'ceil', doc: Builtin['doc'] & {}): Builtin 
       if (type.kind === 'double') return call.returns(type, call.args, traits);
       return scaleOf(type) === 0 ? value : call.returns(decimal(wholeDigits(type) + 1, 0), call.args, traits);
     },
-    sql: `${name}($1)`,
+    // DuckDB keeps the argument's width, and would round a value that it is then compared with to make room.
+    sql: (call) => cast(form(`${name}($1)`, call.value(0)), call.type),
   };
 }
 

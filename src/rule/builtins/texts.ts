@@ -18,13 +18,12 @@ function shorter(call: CallCheck, count?: Expr): Expr {
 
 const someText = (call: CallCheck) => call.returns(types.text, call.args, mergedTraits(call.args));
 
-// Postgres maps case by the column's collation, which may know only ASCII.
-const caseMapping = (name: string) => ({
-  duckdb: `${name}($1)`,
-  postgres: `${name}($1 collate "und-x-icu") collate "default"`,
-});
+// Postgres maps case by the column's collation, which may know only ASCII. ICU's would turn ß into SS, which is longer
+// than the text's type allows, and Σ into one of two letters by its place in a word.
+const icuUpper = (value: string) => `upper(replace(${value}, 'ß', 'ẞ') collate "und-x-icu")`;
+const icuLower = (value: string) => `lower(replace(${value}, 'Σ', 'σ') collate "und-x-icu")`;
 
-export const lowerCase = caseMapping('lower');
+export const lowerCase = { duckdb: 'lower($1)', postgres: `${icuLower('$1')} collate "default"` };
 
 function trimming(name: 'trim' | 'ltrim' | 'rtrim', where: string, example: string): Builtin {
   return {
@@ -76,7 +75,13 @@ function end(name: 'left' | 'right', which: string, example: string): Builtin {
     },
     parameters: ['text', 'count'],
     check: (call) => shorter(call, call.args[1]),
-    sql: `${name}($1, $2)`,
+    sql(call) {
+      if (name === 'left' || Number(constantOf(call.args[1]) ?? Number.NaN) > -(2 ** 31))
+        return form(`${name}($1, $2)`, ...call.values);
+      // Postgres overflows in silence when it negates the lowest integer.
+      const postgres = 'right($1, case when $2 < -2147483647 then -2147483647 else $2 end)';
+      return form({ duckdb: 'right($1, $2)', postgres }, call.value(0), call.shared(1));
+    },
   };
 }
 
@@ -109,8 +114,7 @@ export const texts: readonly Builtin[] = [
     doc: { usage: 'upper(x)', meaning: 'In capitals.', example: ["upper('Zoë')", 'ZOË'] },
     parameters: ['text'],
     check: (call) => shorter(call),
-    // Postgres would turn ß into SS, which is longer than the text's type allows.
-    sql: (call) => form(caseMapping('upper'), form({ duckdb: '$1', postgres: "replace($1, 'ß', 'ẞ')" }, call.value(0))),
+    sql: { duckdb: 'upper($1)', postgres: `${icuUpper('$1')} collate "default"` },
   },
   {
     name: 'lower',
@@ -128,12 +132,15 @@ export const texts: readonly Builtin[] = [
     },
     parameters: ['text'],
     check: (call) => shorter(call),
-    sql: {
-      duckdb:
-        "array_to_string(list_transform(regexp_extract_all($1, '[\\pL\\p{Nd}]+|[^\\pL\\p{Nd}]+'), lambda _run: upper(left(_run, 1)) || lower(substr(_run, 2))), '')",
-      postgres:
-        "case when $1 = '' then '' else (select string_agg(upper(left(_run[1], 1)) || lower(substr(_run[1], 2)), '' order by _place) from regexp_matches($1 collate \"und-x-icu\", '[[:alnum:]]+|[^[:alnum:]]+', 'g') with ordinality as _runs (_run, _place)) collate \"default\" end",
-    },
+    sql: (call) =>
+      form(
+        {
+          duckdb:
+            "array_to_string(list_transform(regexp_extract_all($1, '[\\pL\\p{Nd}]+|[^\\pL\\p{Nd}]+'), lambda _run: upper(left(_run, 1)) || lower(substr(_run, 2))), '')",
+          postgres: `case when $1 = '' then '' else (select string_agg(${icuUpper('left(_run[1], 1)')} || ${icuLower('substr(_run[1], 2)')}, '' order by _place) from regexp_matches($1 collate "und-x-icu", '[[:alnum:]]+|[^[:alnum:]]+', 'g') with ordinality as _runs (_run, _place)) collate "default" end`,
+        },
+        call.shared(0),
+      ),
   },
   trimming('trim', 'both ends', '42'),
   trimming('ltrim', 'the start', '420'),

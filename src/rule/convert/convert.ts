@@ -13,7 +13,21 @@ import {
   types,
   wholeDigits,
 } from '../../model/type.ts';
-import { and, cast, choose, coalesce, FALSE, form, integer, literal, op, TRUE, text, when } from '../../sql/build.ts';
+import {
+  and,
+  cast,
+  choose,
+  coalesce,
+  FALSE,
+  form,
+  integer,
+  literal,
+  op,
+  ordered,
+  TRUE,
+  text,
+  when,
+} from '../../sql/build.ts';
 import type { Sql } from '../../sql/tree.ts';
 import { truthWords } from '../constants.ts';
 import type { Spelling } from '../expr.ts';
@@ -65,7 +79,7 @@ function narrowed(value: Sql, from: Type, to: IntegerType | DecimalType): Sql {
 
 function readBoolean(value: Sql): Sql {
   const among = (words: readonly string[]) =>
-    form('$1 in $2', form('lower($1)', value), form('($*)', ...words.map(text)));
+    form('$1 in $2', form('lower($1)', ordered(value, types.text)), form('($*)', ...words.map(text)));
   return choose([
     [among(truthWords.true), TRUE],
     [among(truthWords.false), FALSE],

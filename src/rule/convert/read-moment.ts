@@ -1,6 +1,7 @@
 import { type Type, types } from '../../model/type.ts';
 import { and, cast, choose, form, matches, op, or, text, typeOf, when } from '../../sql/build.ts';
 import type { Sql } from '../../sql/tree.ts';
+import { lowerCase } from '../builtins/texts.ts';
 import { type DateFormat, formatPattern, hasPart, postgresFormat, strftimeFormat } from '../date-format.ts';
 import { formatted, toLocal } from './to-text.ts';
 
@@ -74,14 +75,18 @@ export function readFormatted(value: Sql, format: DateFormat, share: (sql: Sql) 
     text(strftimeFormat(format)),
     text(path),
   );
-  const lower = form('lower($1)', value);
+  const lower = form(lowerCase, value);
   const shaped = when(matches(lower, formatPattern(format)), parsed);
   if (!dated) return shaped;
   const moment = share(shaped);
   // Both engines skip a weekday's name without looking at it.
   const weekday = format.pieces.filter((piece) => typeof piece !== 'string' && piece.part === 'weekday');
   const named = weekday.map((piece) =>
-    form('strpos($1, lower($2)) > 0', lower, formatted(moment, types.timestamp, { ...format, pieces: [piece] })),
+    form(
+      'strpos($1, $2) > 0',
+      lower,
+      form(lowerCase, formatted(moment, types.timestamp, { ...format, pieces: [piece] })),
+    ),
   );
   return when(and(form("$1 >= timestamp '0001-01-01'", moment), ...named), moment);
 }

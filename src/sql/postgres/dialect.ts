@@ -1,17 +1,20 @@
 import { typeName } from '../../model/type.ts';
 import type { Dialect } from '../dialect.ts';
 import { isBareName } from '../keywords.ts';
+import { detachDependents, reattachDependents } from './dependents.ts';
 import { quoteName, quoteText } from './quote.ts';
+
+const longestVarchar = 10_485_760;
 
 export const postgres: Dialect = {
   name: 'postgres',
-  can: { swapsTables: false, sharesWarehouse: true, tryCast: false, fullWindows: false },
+  can: { swapsTables: false, needsStatistics: true, sharesWarehouse: true, tryCast: false, fullWindows: false },
   defaultSchema: 'public',
   temporarySchema: 'pg_temp',
   identifier: (name) => (isBareName(name) ? name : quoteName(name)),
   text: quoteText,
   type(type) {
-    if (type.kind === 'text') return type.length === undefined ? 'text' : `varchar(${type.length})`;
+    if (type.kind === 'text') return (type.length ?? Infinity) > longestVarchar ? 'text' : `varchar(${type.length})`;
     if (type.kind === 'null' || type.kind === 'unknown') return 'text';
     return type.kind === 'double' ? 'double precision' : typeName(type);
   },
@@ -26,5 +29,7 @@ export const postgres: Dialect = {
     'set jit = off',
     'set client_min_messages = warning',
   ],
+  dependents: { detach: detachDependents, reattach: reattachDependents },
   computeOnce: 'offset 0',
+  planApart: 'materialized',
 };

@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { open } from 'node:fs/promises';
 import { setTimeout } from 'node:timers/promises';
 
@@ -11,7 +12,9 @@ export async function* followFile(path: string, writing: Promise<unknown>): Asyn
     written = true;
   };
   writing.then(note, note);
-  const file = await open(path, 'a+');
+  // Only the writer may create it: DuckDB fails if it appears between its look and its opening.
+  while (!written && !existsSync(path)) await setTimeout(pollMillis);
+  const file = await open(path, written ? 'a+' : 'r');
   try {
     for (let position = 0; ; ) {
       const wasWritten = written;
