@@ -1,5 +1,7 @@
 import type { InitOptions, InitResult } from './commands/init.ts';
 import type {
+  BuildOptions,
+  BuildResult,
   CheckResult,
   PreviewOptions,
   PreviewResult,
@@ -43,6 +45,11 @@ export async function run(options: RunOptions = {}): Promise<RunResult> {
 /** Gives the rows and faults that a run of one target would produce, and writes nothing. */
 export async function preview(options: PreviewOptions): Promise<PreviewResult> {
   return (await import('./commands/preview.ts')).preview(options);
+}
+
+/** Writes a project's SQL, and scripts that load it without Mapwright. It opens no warehouse. */
+export async function build(options: BuildOptions = {}): Promise<BuildResult> {
+  return (await import('./commands/build.ts')).build(options);
 }
 
 /** Runs read-only SQL in the warehouse and gives all of its rows. */

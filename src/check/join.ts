@@ -5,6 +5,7 @@ import { checkCondition } from '../rule/check-rule.ts';
 import { type Expr, fieldsOf, invalid, partsOf } from '../rule/expr.ts';
 import type { Scan } from './checked.ts';
 import type { Dataset } from './directory.ts';
+import { timedJoin } from './join-time.ts';
 import { equality, parentFields } from './relationships.ts';
 import { ruleContext } from './resolve.ts';
 import type { Binding, Row } from './row.ts';
@@ -93,6 +94,7 @@ export function checkJoin(row: Row, step: JoinStep, reader: Dataset): void {
       report('no-relationship', step.on, `This condition reads no column of \`${scan.alias}\`.`, hint);
     }
   }
+  const timed = timedJoin(row, step, scan, on);
   row.joined[place] = binding;
   const { type = 'left', missing = 'keep', many = false, onError } = step;
   if (type === 'inner' && step.missing)
@@ -103,5 +105,5 @@ export function checkJoin(row: Row, step: JoinStep, reader: Dataset): void {
       'Remove one of the two.',
     );
   if (many || type === 'full') row.key = [];
-  row.steps.push({ kind: 'join', scan, on, type, missing, many, automatic: false, onError });
+  row.steps.push({ kind: 'join', ...timed, type, missing, many, automatic: false, onError });
 }

@@ -140,6 +140,15 @@ export class Row {
     const parent = this.context.need(relationship.parent, at);
     this.incomplete ||= !parent;
     if (!parent) return undefined;
+    if (parent.timeline) {
+      const message = `\`${parent.name}\` keeps history, so a row may match several of its versions.`;
+      this.context.report(
+        'needs-time',
+        at,
+        message,
+        `Add a step \`join: ${parent.name}\` that says \`at\` which moment.`,
+      );
+    }
     const { scan, binding } = this.scan(parent);
     const on = this.along(relationship, scan);
     this.steps.push({

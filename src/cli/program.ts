@@ -1,5 +1,6 @@
 import { Command, Option } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
+import { buildAction } from './actions/build.ts';
 import { checkAction } from './actions/check.ts';
 import { initAction } from './actions/init.ts';
 import { previewAction } from './actions/preview.ts';
@@ -12,6 +13,8 @@ const formatOption = () =>
   new Option('--format <format>', 'how to print rows (default: table)').choices(['table', 'csv', 'json']);
 const paramOption = () => new Option('--param <name=value>', 'set a parameter; may be repeated').argParser(addParam);
 const loadTimeOption = () => new Option('--load-time <moment>', 'the moment that now() gives, in RFC 3339');
+const asOfOption = () => new Option('--as-of <moment>', 'read history as it was at this moment, not now');
+const knownAtOption = () => new Option('--known-at <moment>', 'read history as it was known at this moment');
 
 export function createProgram(): Command {
   const program = new Command('mapwright')
@@ -48,7 +51,8 @@ export function createProgram(): Command {
     .argument('[targets...]', 'what to load (default: all); +name adds what is above it, name+ what is below')
     .addOption(paramOption())
     .addOption(loadTimeOption())
-    .option('--allow-deletes', 'let an input with no rows empty a table')
+    .option('--allow-deletes', 'let a load empty a table, or close most of its keys')
+    .option('--full', 'make `since` read everything')
     .action((targets, _, command) => runAction(targets, command.optsWithGlobals()));
 
   program
@@ -59,6 +63,8 @@ export function createProgram(): Command {
     .addOption(formatOption())
     .addOption(paramOption())
     .addOption(loadTimeOption())
+    .addOption(asOfOption())
+    .addOption(knownAtOption())
     .action((target, _, command) => previewAction(target, command.optsWithGlobals()));
 
   program
@@ -67,6 +73,22 @@ export function createProgram(): Command {
     .argument('<sql>', 'a query, in quotes')
     .addOption(formatOption())
     .action((sql, _, command) => queryAction(sql, command.optsWithGlobals()));
+
+  program
+    .command('build')
+    .description('write DDL, a SELECT for each target, and load scripts that run without Mapwright')
+    .addOption(
+      new Option('--dialect <name>', "the engine (default: the environment's)").choices(['duckdb', 'postgres']),
+    )
+    .option('--out <dir>', 'the folder that gets a folder for each environment (default: build, in the project)')
+    .addOption(new Option('--only <part>', 'write only this part').choices(['sql']))
+    .option('--all-envs', 'build every environment')
+    .option('--zip', "also put each environment's files in a zip")
+    .addOption(paramOption())
+    .option('--allow-deletes', 'write scripts that do as `run --allow-deletes` does')
+    .addOption(asOfOption())
+    .addOption(knownAtOption())
+    .action((_, command) => buildAction(command.optsWithGlobals()));
 
   return program;
 }

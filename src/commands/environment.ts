@@ -3,7 +3,7 @@ import { basename, resolve } from 'node:path';
 import type { Site } from '../check/places.ts';
 import { isPostgresUrl, isWellFormed, malformedUrl } from '../engine/postgres/url.ts';
 import type { Warehouse } from '../engine/warehouse.ts';
-import { MapwrightError, UsageError } from '../model/errors.ts';
+import { MapwrightError, present, UsageError } from '../model/errors.ts';
 import { suggest } from '../model/names.ts';
 import { looksLikeUrl } from '../model/passwords.ts';
 import { placement } from '../model/placement.ts';
@@ -12,7 +12,7 @@ import type { Dialect } from '../sql/dialect.ts';
 import { duckdb } from '../sql/duckdb/dialect.ts';
 import { postgres } from '../sql/postgres/dialect.ts';
 import { nameBytes, systemColumns } from '../sql/postgres/names.ts';
-import type { ProjectOptions } from './results.ts';
+import type { BuildOptions, ProjectOptions } from './results.ts';
 
 /** The warehouse that a command works on. Nothing is opened until it is asked for. */
 export interface Destination extends Site {
@@ -92,11 +92,12 @@ function destinationAt(url: string, schemas: Schemas): Destination {
 export function destinationFor(
   root: string,
   environments: readonly Environment[],
-  { env, url }: ProjectOptions,
+  { env, url, dialect }: ProjectOptions & Pick<BuildOptions, 'dialect'>,
 ): Destination {
   const environment = chosenEnvironment(environments, env);
   const schemas = environment?.schemas;
   if (url !== undefined) return destinationAt(url, schemas);
-  if (environment?.engine === 'postgres') return postgresAt(() => urlOf(environment), schemas);
+  // Only `build` names a dialect, and it opens nothing.
+  if ((dialect ?? environment?.engine) === 'postgres') return postgresAt(() => urlOf(present(environment)), schemas);
   return duckDbAt(root, environment?.path?.value ?? 'mapwright.duckdb', schemas);
 }

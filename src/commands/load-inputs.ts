@@ -6,6 +6,7 @@ import { suggest } from '../model/names.ts';
 import type { Catalog } from '../model/stored.ts';
 import { type Type, typeName, types } from '../model/type.ts';
 import type { Setting } from '../plan/setting.ts';
+import { tracesIn } from '../plan/trace.ts';
 import { readConstant, spellingHint } from '../rule/constants.ts';
 import type { Loader } from '../run/attempt.ts';
 import { Relations } from '../run/relations.ts';
@@ -13,7 +14,7 @@ import { literal } from '../sql/build.ts';
 import { printerFor } from '../sql/print.ts';
 import type { Sql } from '../sql/tree.ts';
 import type { Compiled } from './check.ts';
-import type { LoadOptions } from './results.ts';
+import type { LoadOptions, PastOptions } from './results.ts';
 
 function readOption(what: string, written: string, type: Type): string {
   const value = readConstant(written, type);
@@ -50,11 +51,20 @@ export function loadInputs({ params }: CheckedProject, options: LoadOptions): Pi
   };
 }
 
+/** The moments that `--as-of` and `--known-at` name. A date is its midnight in UTC. */
+export function pastMoments({ asOf, knownAt }: PastOptions): Pick<Setting, 'asOf' | 'knownAt'> {
+  const moment = (what: string, written: string | undefined) => {
+    const instant = written && readConstant(written, types.date) ? `${written.trim()}T00:00:00Z` : written;
+    return instant === undefined ? undefined : literal(readOption(what, instant, types.timestamptz), types.timestamptz);
+  };
+  return { asOf: moment('--as-of', asOf), knownAt: moment('--known-at', knownAt) };
+}
+
 export function loaderFor(
-  { root, destination }: Compiled,
+  { root, destination, project }: Compiled,
   warehouse: Warehouse,
   catalog: Catalog,
-  inputs: Pick<Setting, 'param' | 'now' | 'allowDeletes'>,
+  inputs: Pick<Setting, 'param' | 'now' | 'allowDeletes' | 'full' | 'asOf' | 'knownAt' | 'forgetful'>,
   runId: Sql,
 ): Loader {
   const { dialect, place } = destination;
@@ -62,7 +72,9 @@ export function loaderFor(
   return {
     printer,
     warehouse,
+    troubled: new Set(),
+    turns: new Map(),
     relations: new Relations(root, warehouse, catalog, printer),
-    setting: { ...inputs, dialect, place, runId, found: (table) => catalog.find(table) },
+    setting: { ...inputs, dialect, place, runId, traces: tracesIn(project), found: (table) => catalog.find(table) },
   };
 }

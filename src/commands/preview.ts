@@ -2,13 +2,14 @@ import type { CheckedTarget } from '../check/checked.ts';
 import { present } from '../model/errors.ts';
 import { typeName } from '../model/type.ts';
 import { inputsOf, isStored } from '../plan/inputs.ts';
+import { metaTables } from '../plan/run-log.ts';
 import { previewTarget, standIn, type Trial } from '../run/preview-target.ts';
 import { refuseNewerFormat } from '../run/run-log.ts';
 import { runTargets } from '../run/run-targets.ts';
 import { findTarget } from '../run/selection.ts';
 import { integer } from '../sql/build.ts';
 import { compile } from './check.ts';
-import { loaderFor, loadInputs } from './load-inputs.ts';
+import { loaderFor, loadInputs, pastMoments } from './load-inputs.ts';
 import type { PreviewOptions, PreviewResult } from './results.ts';
 
 export async function preview(options: PreviewOptions): Promise<PreviewResult> {
@@ -16,12 +17,18 @@ export async function preview(options: PreviewOptions): Promise<PreviewResult> {
   const { project, destination, diagnostics } = compiled;
   if (!compiled.ok) return { ok: false, diagnostics, target: null, columns: [], rows: [] };
   const target = findTarget(project, options.target);
-  const inputs = { ...loadInputs(project, options), allowDeletes: false };
+  const inputs = { ...loadInputs(project, options), ...pastMoments(options), allowDeletes: false };
 
   const warehouse = await destination.open('peek');
   try {
     const [session, catalog] = [await warehouse.connect(), await warehouse.catalog()];
-    const loader = loaderFor(compiled, warehouse, catalog, inputs, integer(0));
+    const loader = loaderFor(
+      compiled,
+      warehouse,
+      catalog,
+      { ...inputs, forgetful: !catalog.find(metaTables.state) },
+      integer(0),
+    );
     await refuseNewerFormat(session, catalog, loader.printer);
     const needed = new Set<CheckedTarget>([target]);
     for (const reader of needed) {
@@ -46,7 +53,7 @@ export async function preview(options: PreviewOptions): Promise<PreviewResult> {
       ok: own.status === 'loaded',
       diagnostics,
       target: result,
-      columns: target.columns.map(({ name, type }) => ({ name, type: typeName(type) })),
+      columns: target.mapped.map(({ name, type }) => ({ name, type: typeName(type) })),
       rows,
     };
   } finally {

@@ -19,6 +19,14 @@ export interface LoadOptions extends ProjectOptions {
   readonly signal?: AbortSignal;
 }
 
+/** Moves `now` where history is read. Each is a date, or a moment in RFC 3339. */
+export interface PastOptions {
+  /** In business time. */
+  readonly asOf?: string;
+  /** In recorded time. */
+  readonly knownAt?: string;
+}
+
 export interface CheckResult {
   /** False if the project has errors or, for commands that load, if a target did not load. */
   readonly ok: boolean;
@@ -50,7 +58,7 @@ export interface TargetResult {
   readonly faults: readonly FaultSample[];
   /** The table that holds the faults, as it is written in a query. */
   readonly errors_table: string;
-  /** Why the target did not load, and what to do about it. */
+  /** Why the target did not load, and what to do about it. For one that loaded, a warning. */
   readonly message: string | null;
   readonly hint: string | null;
   readonly seconds: number;
@@ -65,6 +73,8 @@ export interface RunOptions extends LoadOptions {
   /** Names of targets: `+name` adds what is above it, and `name+` what is below. All by default. */
   readonly targets?: readonly string[];
   readonly allowDeletes?: boolean;
+  /** Makes `since` read everything. */
+  readonly full?: boolean;
   readonly onProgress?: (event: RunEvent) => void;
 }
 
@@ -80,7 +90,7 @@ export interface Table {
   readonly rows: readonly (readonly Cell[])[];
 }
 
-export interface PreviewOptions extends LoadOptions {
+export interface PreviewOptions extends LoadOptions, PastOptions {
   readonly target: string;
   /** How many rows, and how many faults, to return at most. 20 by default. */
   readonly limit?: number;
@@ -93,4 +103,31 @@ export interface PreviewResult extends CheckResult, Table {
 
 export interface QueryOptions extends ProjectOptions {
   readonly sql: string;
+}
+
+export interface BuildOptions extends ProjectOptions, PastOptions, Pick<RunOptions, 'params' | 'allowDeletes'> {
+  /** The engine to write for. The environment's by default. */
+  readonly dialect?: 'duckdb' | 'postgres';
+  /** The folder that gets a folder for each environment. `build` in the project by default. */
+  readonly out?: string;
+  readonly only?: 'sql';
+  readonly allEnvs?: boolean;
+  /** Also puts the files of each environment in a zip, in its folder. */
+  readonly zip?: boolean;
+}
+
+export interface BuiltFolder {
+  readonly env: string;
+  readonly dialect: string;
+  readonly dir: string;
+  /** How many files were written, and how many were right already. */
+  readonly written: number;
+  readonly unchanged: number;
+  /** The earlier build's files that are no longer needed, by their path from `dir`. */
+  readonly removed: readonly string[];
+}
+
+export interface BuildResult extends CheckResult {
+  /** Empty when the project has errors. */
+  readonly builds: readonly BuiltFolder[];
 }

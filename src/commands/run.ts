@@ -2,7 +2,7 @@ import { present } from '../model/errors.ts';
 import { closeRun, metaTables } from '../plan/run-log.ts';
 import { lock } from '../plan/statements.ts';
 import { loadTarget } from '../run/load-target.ts';
-import { clock, logResults, openRun, refuseNewerFormat } from '../run/run-log.ts';
+import { clock, logResults, openRun, readTroubled, refuseNewerFormat } from '../run/run-log.ts';
 import { runTargets } from '../run/run-targets.ts';
 import { selectTargets } from '../run/selection.ts';
 import { integer, text } from '../sql/build.ts';
@@ -16,7 +16,11 @@ export async function run(options: RunOptions): Promise<RunResult> {
   const { project, destination, diagnostics } = compiled;
   if (!compiled.ok) return { ok: false, diagnostics, run_id: null, targets: [] };
   const targets = selectTargets(project, options.targets ?? []);
-  const inputs = { ...loadInputs(project, options), allowDeletes: options.allowDeletes ?? false };
+  const inputs = {
+    ...loadInputs(project, options),
+    allowDeletes: options.allowDeletes ?? false,
+    full: options.full ?? false,
+  };
   const printer = printerFor(destination.dialect);
 
   const warehouse = await destination.open('write');
@@ -35,20 +39,27 @@ export async function run(options: RunOptions): Promise<RunResult> {
     const schemas = targets.map(({ name }) => destination.place(name).schema);
     const id = await openRun(first, catalog, printer, { project: project.name, loadTime: inputs.now, schemas });
     await runLogLock('release');
-    const loader = loaderFor(compiled, warehouse, catalog, inputs, integer(id));
-    const results = await runTargets(loader, sessions, targets, options, (session, target) =>
-      loadTarget(loader, session, target, options.signal),
-    );
+    const troubled = id > 1 ? await readTroubled(first, printer) : new Set<string>();
+    const loader = { ...loaderFor(compiled, warehouse, catalog, inputs, integer(id)), troubled };
+    const logged = new Set<string>();
+    const results = await runTargets(loader, sessions, targets, options, async (session, target) => {
+      const result = await loadTarget(loader, session, target, options.signal);
+      logged.add(target.name);
+      return result;
+    });
 
     const ok = results.every(({ status }) => status === 'loaded');
-    const unlogged = results.filter(({ status }) => status === 'skipped' || status === 'failed');
+    const unlogged = results.filter(({ name }) => !logged.has(name));
     const status = ok ? 'succeeded' : options.signal?.aborted ? 'stopped' : 'failed';
     const closing = printer.script([
       ...logResults(integer(id), unlogged),
       closeRun(integer(id), text(status), clock()),
     ]);
-    // Where the connection is lost, the targets' own failures say more than this one would.
-    await first.execute(closing).catch((error) => (ok ? Promise.reject(error) : undefined));
+    await first
+      .execute(closing)
+      .catch(async () => (await warehouse.connect()).execute(closing))
+      // Where the server is gone, the targets' own failures say more than this one would.
+      .catch((error) => (ok ? Promise.reject(error) : undefined));
     return { ok, diagnostics, run_id: id, targets: results };
   } finally {
     await warehouse.close();

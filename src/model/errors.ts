@@ -26,3 +26,6 @@ export function present<T>(value: T | undefined): T {
   if (value === undefined) throw new Error('Internal error: a checked value is missing.');
   return value;
 }
+
+/** A load that would lose what its target holds. The target is blocked. */
+export class Refusal extends MapwrightError {}

@@ -15,6 +15,8 @@ export interface StoredColumn {
   readonly widened?: boolean;
   /** Its text has a collation of its own, which must not decide what is equal. */
   readonly collated?: boolean;
+  /** No warehouse was there to ask, so its type may be any. */
+  readonly unseen?: boolean;
   /** It holds timestamps that their file spelt with a space, not a `T`. */
   readonly spaced?: boolean;
 }

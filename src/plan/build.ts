@@ -1,12 +1,16 @@
+import { hash } from 'node:crypto';
 import type { CheckedDataset, CheckedProject, CheckedSource, CheckedTarget } from '../check/checked.ts';
-import { MapwrightError, present } from '../model/errors.ts';
+import { present } from '../model/errors.ts';
+import { memoized } from '../model/memoized.ts';
 import type { Relation, StoredColumn } from '../model/stored.ts';
 import { types } from '../model/type.ts';
-import { form } from '../sql/build.ts';
+import { form, literal, select } from '../sql/build.ts';
 import { printerFor } from '../sql/print.ts';
+import type { From, NamedQuery, Query } from '../sql/tree.ts';
 import { inputsOf, isFile, isStored } from './inputs.ts';
 import { modelQuery } from './model-query.ts';
 import { finishScript, type ScriptSetting, setUpScript, startScript, targetScripts } from './script.ts';
+import { tracesIn } from './trace.ts';
 
 /** How a script reads a file without Mapwright. */
 export interface ScriptedFile {
@@ -14,9 +18,11 @@ export interface ScriptedFile {
   /** SQL that makes the relation, inside the load's transaction, and SQL that drops it. */
   readonly open: string;
   readonly close: string;
+  /** A query that gives the relation's rows, where the engine can read a file in one. */
+  readonly query?: string;
 }
 
-export interface BuildInput extends Omit<ScriptSetting, 'relationOf'> {
+export interface BuildInput extends Omit<ScriptSetting, 'relationOf' | 'traces'> {
   readonly files: ReadonlyMap<CheckedSource, ScriptedFile>;
 }
 
@@ -27,8 +33,14 @@ export interface BuiltFile {
 }
 
 /** A name as part of a file's name on any system. Different names stay different. */
-const fileName = (name: string) =>
-  name.replace(/[^\p{L}\p{N}_.-]/gu, (odd) => Buffer.from(odd).toString('hex').replace(/../g, '%$&'));
+export function fileName(name: string): string {
+  const safe = name.replace(/^\.|\.$|[^\p{L}\p{N}_.-]/gu, (odd) =>
+    Buffer.from(odd).toString('hex').replace(/../g, '%$&'),
+  );
+  return Buffer.byteLength(safe) <= 200
+    ? safe
+    : `${[...safe].slice(0, 45).join('')}-${hash('sha256', name).slice(0, 16)}`;
+}
 
 const comment = (lines: readonly string[]) => lines.map((line) => `-- ${line.replace(/\s+/g, ' ')}\n`).join('');
 
@@ -37,40 +49,42 @@ const comment = (lines: readonly string[]) => lines.map((line) => `-- ${line.rep
  * they do not, so it reads them through their text.
  */
 function assumedRelation(dataset: CheckedDataset, { place }: BuildInput, careful: boolean): Relation {
-  const spelt =
-    dataset.kind === 'source' &&
-    (dataset.definition.decimal?.value === ',' || dataset.definition.thousands !== undefined);
   const stored = ({ name, type }: StoredColumn): StoredColumn => {
     if (dataset.kind === 'target') return { name, type };
     if (dataset.definition.file) return { name, type: types.text };
-    return careful
-      ? spelt
-        ? { name, type: types.text, widened: true }
-        : { name, type: types.unknown }
-      : { name, type };
+    return careful ? { name, type: types.text, unseen: true } : { name, type };
   };
   const columns = new Map(dataset.columns.map((field) => [field.name, stored(field)]));
   return { table: place(dataset.name), columns, whereMissing: () => '', cells: isFile(dataset) };
 }
 
-function memoized<Key, Value>(make: (key: Key) => Value): (key: Key) => Value {
-  const made = new Map<Key, Value>();
-  return (key) => made.get(key) ?? present(made.set(key, make(key)).get(key));
+/** A model that reads its files itself, in named queries before its own. */
+function readingFiles(model: Query, files: readonly ScriptedFile[]): Query {
+  const named = files.flatMap(({ relation, query }): NamedQuery[] => {
+    if (!query) return [];
+    const from: From = { kind: 'raw', texts: [query], names: [], as: 'file' };
+    return [{ name: relation.table.name, query: select([], { star: true, from }) }];
+  });
+  return named.length > 0 ? { ...model, with: [...named, ...(model.with ?? [])] } : model;
 }
 
 /** The SQL of a project for one environment: `ddl/` and `load/` in the order in which they are run, and `models/`. */
 export function* buildSql(project: CheckedProject, input: BuildInput): Generator<BuiltFile> {
   const { dialect } = input;
   const printer = printerFor(dialect);
-  const declared = memoized((dataset: CheckedDataset) => assumedRelation(dataset, input, false));
+  const declared = memoized((dataset: CheckedDataset): Relation => {
+    const file = dataset.kind === 'source' ? input.files.get(dataset) : undefined;
+    if (!file?.query) return assumedRelation(dataset, input, false);
+    return { ...file.relation, table: { schema: '', name: file.relation.table.name } };
+  });
   const careful = memoized((dataset: CheckedDataset) =>
     dataset.kind === 'target'
       ? declared(dataset)
       : (input.files.get(dataset)?.relation ?? assumedRelation(dataset, input, true)),
   );
-  const scripts: ScriptSetting = { ...input, relationOf: careful };
+  const scripts: ScriptSetting = { ...input, relationOf: careful, traces: tracesIn(project) };
   const now = form('current_timestamp');
-  const models = { ...input, relationOf: declared, found: () => undefined, now, runId: now };
+  const models = { ...scripts, relationOf: declared, found: () => undefined, now, runId: literal(null, types.bigint) };
   const settings = dialect.sessionSettings.map((setting) => `${setting};\n`).join('');
   const stored = project.targets.filter(isStored);
   const numbered = (place: number, name: string) =>
@@ -83,26 +97,29 @@ export function* buildSql(project: CheckedProject, input: BuildInput): Generator
 
   yield {
     path: `ddl/${numbered(0, 'schemas')}`,
-    text: `${header('Creates the schemas and the run log.')}\n${printer.script(setUpScript(project, scripts))}`,
+    text: `${header('Creates the schemas and the run log.')}\n${settings}\n${printer.script(setUpScript(project, scripts))}`,
   };
   yield {
     path: `load/${numbered(0, 'start')}`,
-    text: `${header('Starts a run, and fixes its load time.')}\n${printer.script(startScript(project, scripts))}`,
+    text: `${header('Starts a run, and fixes its load time.')}\n${settings}\n${printer.script(startScript(project, scripts))}`,
   };
   let place = 0;
   for (const target of project.targets) {
-    const { name, todo } = target;
-    if (todo.length > 0)
-      throw new MapwrightError(`${name} has a rule that is still a todo: ${todo.join(', ')}.`, 'Write it as a rule.');
+    const { name } = target;
     const files = [...inputsOf(target)].filter(isFile);
-    const notes = files.map((source) => `It reads ${source.name} as a table of the cells of its file, as text.`);
+    const landings = files.map((source) => present(input.files.get(source)));
+    const notes = files
+      .filter((_, index) => !landings[index]?.query)
+      .map(
+        (source) => `It needs ${printer.table(input.place(source.name))}: the cells of that source's file, as text.`,
+      );
+    const model = printer.script([readingFiles(modelQuery(target, models), landings)]);
     yield {
       path: `models/${fileName(name)}.sql`,
-      text: `${header(`The rows of ${name}.`, target)}${comment(notes)}\n${printer.script([modelQuery(target, models)])}`,
+      text: `${header(`The rows of ${name}.`, target)}${comment(notes)}\n${model}`,
     };
     if (target.load === 'inline') continue;
     const { ddl, load } = targetScripts(project, target, scripts);
-    const landings = files.map((source) => present(input.files.get(source)));
     const parts = [
       header(`Loads ${name}, or leaves it as it is and raises an error.`, target),
       settings,
@@ -115,7 +132,7 @@ export function* buildSql(project: CheckedProject, input: BuildInput): Generator
     place += 1;
     yield {
       path: `ddl/${numbered(place, name)}`,
-      text: `${header(`Creates ${name} and its errors table.`, target)}\n${printer.script(ddl)}`,
+      text: `${header(`Creates ${name} and its errors table.`, target)}\n${settings}\n${printer.script(ddl)}`,
     };
     yield { path: `load/${numbered(place, name)}`, text: parts.join('\n') };
   }

@@ -23,8 +23,8 @@ export function finalValue(
     : settle(given);
   const sql = required || given.faults.length > 0 ? work.bench.share(name, filled) : work.bench.name(name, filled);
   const faults = withPolicy(given.faults, onError);
-  const made = { sql, settled: true, asStored: given.asStored === true && sql === given.sql };
-  if (!required) return { ...made, faults };
+  const asStored = given.asStored === true && sql === given.sql;
+  if (!required) return { sql, faults, settled: true, asStored };
   const site = {
     code: 'required',
     column: field.name,
@@ -37,7 +37,7 @@ export function finalValue(
     : [{ site, when: and(isNull(sql), unless(explained)), policy: onError, decisive: true }];
   // A required value that could not be made cannot load as NULL.
   const strict = faults.map((fault) => (isVoiding(fault) ? { ...fault, decisive: true } : fault));
-  return { ...made, faults: [...strict, ...absent] };
+  return { sql, faults: [...strict, ...absent], settled: true, asStored };
 }
 
 /** The faults of a check: those of the values that it uses, and its own where it is false. */

@@ -1,20 +1,23 @@
 import type { CheckedDataset, CheckedSource, CheckedStep, CheckedTarget } from '../check/checked.ts';
 import { present } from '../model/errors.ts';
 import { isNumber } from '../model/type.ts';
-import type { Field } from '../rule/expr.ts';
+import type { Expr, Field } from '../rule/expr.ts';
 import type { Output, Sql } from '../sql/tree.ts';
 import { acceptedLayer, type Judged, judge, type Wanted } from './judge.ts';
 import { rawFor } from './lower.ts';
 import { outputFaults, soundRows, withOutputs } from './outputs.ts';
 import { Graph, type Layer, type LayerShape } from './query/layer.ts';
+import { scanOfTarget } from './read-kept.ts';
 import { readStored, under } from './read-stored.ts';
 import { chargeGroups, chargeRepeats } from './repeats.ts';
 import { charged, fieldValue, type Mode, type Planner, type Rows } from './rows.ts';
 import type { Setting } from './setting.ts';
+import { readSince } from './since.ts';
 import { aggregate, planLoadChecks } from './steps/aggregate.ts';
 import { derive, filter } from './steps/filter.ts';
 import { join } from './steps/join.ts';
 import { latest } from './steps/latest.ts';
+import { moments } from './steps/moments.ts';
 import { union } from './steps/union.ts';
 
 function applyStep(planner: Planner, rows: Rows, step: CheckedStep): Rows {
@@ -31,13 +34,19 @@ function applyStep(planner: Planner, rows: Rows, step: CheckedStep): Rows {
       return latest(planner, rows, step.per, step.by);
     case 'union':
       return union(planner, rows, step);
+    case 'moments':
+      return moments(planner, rows, step);
   }
 }
 
 /** A target's rows, from its `from` through its steps to its output columns. */
 export function flow(planner: Planner, target: CheckedTarget, prefix = ''): Rows {
-  const { dataset, fields } = target.from;
-  const driving = under(planner.read(planner, dataset, prefix), dataset.columns, fields);
+  const { dataset, fields, knownAt } = target.from;
+  const driving = readSince(
+    planner,
+    under(planner.read(planner, dataset, prefix, knownAt), dataset.columns, fields),
+    target,
+  );
   return withOutputs(
     planner,
     target.steps.reduce((rows, step) => applyStep(planner, rows, step), driving),
@@ -88,18 +97,17 @@ export function rawShape(planner: Planner, source: CheckedSource): Omit<Extract<
   return { kind: 'raw', texts, inputs: references.map((dataset) => present(inputs.get(dataset))) };
 }
 
-function readRows(planner: Planner, dataset: CheckedDataset, prefix: string): Rows {
+function readRows(planner: Planner, dataset: CheckedDataset, prefix: string, knownAt: Expr | undefined): Rows {
   if (dataset.kind === 'target' && dataset.load === 'inline') return readInline(planner, dataset, prefix);
   const relation = planner.setting.relationOf(dataset);
-  const shape =
-    dataset.kind === 'source' && dataset.sql
-      ? rawShape(planner, dataset)
-      : { kind: 'table' as const, table: relation.table };
+  if (dataset.kind === 'target')
+    return readStored(planner, dataset, prefix, relation, scanOfTarget(planner, dataset, relation, knownAt));
+  const shape = dataset.sql ? rawShape(planner, dataset) : { kind: 'table' as const, table: relation.table };
   return readStored(planner, dataset, prefix, relation, (defs) => ({ ...shape, defs }));
 }
 
-function read(planner: Planner, dataset: CheckedDataset, prefix: string): Rows {
-  const rows = readRows(planner, dataset, prefix);
+function read(planner: Planner, dataset: CheckedDataset, prefix: string, knownAt?: Expr): Rows {
+  const rows = readRows(planner, dataset, prefix, knownAt);
   if (dataset.kind === 'source') planLoadChecks(planner, rows, dataset.loadChecks);
   else if (dataset.load === 'inline' && dataset.loadChecks.length > 0)
     planLoadChecks(planner, soundRows(planner, rows, dataset.columns), dataset.loadChecks);
@@ -119,6 +127,8 @@ export function plannerFor(
     policy: target.onError ?? target.projectOnError,
     stages: [],
     segments: [],
+    increments: [],
+    asked: [],
     proofs: [],
     loadChecks: new Map(),
     read,

@@ -30,6 +30,7 @@ function rulesOfStep(step: CheckedStep): readonly Expr[] {
       return [...step.by, ...step.measures].map(({ rule }) => rule);
     case 'latest':
       return [...step.per, ...step.by];
+    case 'moments':
     case 'union':
       return [];
   }
@@ -46,6 +47,7 @@ export function rulesOf(dataset: CheckedDataset): Expr[] {
     ...dataset.steps.flatMap(rulesOfStep),
     ...dataset.outputs.map(({ rule }) => rule),
     ...dataset.together,
+    ...[dataset.keeping?.effective, dataset.keeping?.deleted].flatMap((each) => each?.rule ?? []),
     ...checks,
   ];
 }

@@ -2,20 +2,26 @@ import type { CheckedTarget } from '../check/checked.ts';
 import { present } from '../model/errors.ts';
 import { beside, errorsSuffix } from '../model/placement.ts';
 import type { Load } from '../model/project.ts';
+import type { TableName } from '../model/stored.ts';
 import { decimal } from '../model/type.ts';
-import { and, choose, column, exists, FALSE, integer, literal, op, or, select } from '../sql/build.ts';
+import { and, choose, column, exists, FALSE, integer, literal, NULL, op, or, select } from '../sql/build.ts';
 import type { Query, Select, Statement } from '../sql/tree.ts';
 import { checkFailed, errorsColumns, faultsQuery } from './errors-table.ts';
 import { sound } from './faults.ts';
 import { plannerFor } from './flow.ts';
+import { noteHeld } from './held.ts';
 import { inputsOf, isStored } from './inputs.ts';
 import { acceptedLayer } from './judge.ts';
+import { currentLoad } from './loads/current.ts';
+import { dualLoad } from './loads/dual.ts';
+import { refuseOtherLoad } from './loads/evolve.ts';
+import { placeholders } from './loads/placeholders.ts';
 import type { Gate, Strategy } from './loads/strategy.ts';
 import { tableLoad } from './loads/table.ts';
 import { viewLoad } from './loads/view.ts';
 import { judgeOutput } from './model-query.ts';
 import { ensureTable, ours } from './ownership.ts';
-import type { Mode, Planner } from './rows.ts';
+import type { Mode, Planner, Rows } from './rows.ts';
 import type { Setting } from './setting.ts';
 import { planLoadChecks } from './steps/aggregate.ts';
 import { type Tally, tally } from './tally.ts';
@@ -29,7 +35,16 @@ const storesNothing: Strategy = {
   plan: () => ({ gates: [], changes: [], apply: [] }),
 };
 
-const strategies: Readonly<Record<Load, Strategy>> = { table: tableLoad, view: viewLoad, inline: storesNothing };
+const strategies: Readonly<Record<Load, Strategy>> = {
+  table: tableLoad,
+  view: viewLoad,
+  inline: storesNothing,
+  pit: tableLoad,
+  append: currentLoad,
+  merge: currentLoad,
+  history: currentLoad,
+  dual_history: dualLoad,
+};
 
 /** A load in its four phases: stage the rows, record the faults, pass the gate, apply. All of it is one transaction. */
 export interface LoadPlan {
@@ -46,7 +61,8 @@ export interface LoadPlan {
   readonly faults: () => { readonly query: Query; readonly record: readonly Statement[] } | undefined;
   /** The rows that load. */
   readonly rows: Query;
-  readonly dropRejected: readonly Statement[];
+  /** Comes before `apply`, and is needed only if the summary says `faulty`. */
+  readonly ifFaulty: readonly Statement[];
   /** Changes the target, and drops what was staged. */
   readonly apply: readonly Statement[];
   /** Drops what was staged, when the load is blocked. */
@@ -102,15 +118,17 @@ function plan(
   const table = setting.place(target.name);
   const errors = beside(table, errorsSuffix);
   const destination = { target, setting, table, found: ours(setting.found(table)) };
+  refuseOtherLoad(target, destination.found);
   const above = [...inputsOf(target)].filter(isStored).map((dataset) => setting.relationOf(dataset).table);
   const pins: Statement[] =
     setting.dialect.can.sharesWarehouse && above.length > 0 ? [{ kind: 'pin', tables: above }] : [];
   const prepare = [...pins, ...ensureTable(setting.found(errors), errors, errorsColumns, 'errors')];
   const planner = plannerFor(target, setting, mode === 'hopeful' ? 'trusting' : mode);
   const staging = strategy.staging(destination);
-  const { judged, rows } = judgeOutput(planner, target, { ...staging, hopeful: mode === 'hopeful' });
+  const extend = (made: Rows) => strategy.extend?.(planner, made, destination) ?? made;
+  const { judged, outputs, rows } = judgeOutput(planner, target, { ...staging, hopeful: mode === 'hopeful' }, extend);
   if (target.loadChecks.length > 0) {
-    const values = new Map(target.columns.map((field, index) => [field, sound(present(judged.columns[index]))]));
+    const values = new Map(target.mapped.map((field, index) => [field, sound(present(judged.columns[index]))]));
     const layer = acceptedLayer(planner, judged);
     planLoadChecks(
       planner,
@@ -130,7 +148,15 @@ function plan(
   }
 
   const counts = tally(judged.segment, planner.segments);
-  const application = strategy.plan({ ...destination, judged, stage: staging.stage, rows, tally: counts });
+  const application = strategy.plan({
+    ...destination,
+    planner,
+    judged,
+    outputs,
+    stage: staging.stage,
+    rows,
+    tally: counts,
+  });
   const gates = [...firstGates, ...commonGates(target, counts, planner), ...application.gates].filter(
     ({ when }) => when !== FALSE,
   );
@@ -141,18 +167,24 @@ function plan(
       { sql: op('-', counts.reached, counts.quarantined), as: 'accepted' },
       { sql: counts.quarantined, as: 'quarantined' },
       ...application.changes,
+      ...(application.warning && application.warning !== NULL ? [{ sql: application.warning, as: 'warning' }] : []),
       { sql: or(counts.anyFaulty, ...[...planner.loadChecks.values()].map(checkFailed)), as: 'faulty' },
-      { sql: or(...planner.proofs.map(exists)), as: 'disproved' },
+      { sql: or(...planner.proofs.map(exists), application.disproved ?? FALSE), as: 'disproved' },
       { sql: choose(gates.map(({ when }, index) => [when, integer(index)])), as: 'gate' },
     ],
     { from: present(first), joins: others.map((from) => ({ type: 'cross', from })) },
   );
-  const discard = planner.stages.flatMap((statement): Statement[] =>
+  const stages = [...planner.stages, ...(application.stage ?? [])];
+  const measured = (statement: Statement): Statement[] =>
+    application.stage && statement.kind === 'create table as' && setting.dialect.can.needsStatistics
+      ? [statement, { kind: 'analyze', table: statement.table }]
+      : [statement];
+  const discard = stages.flatMap((statement): Statement[] =>
     statement.kind === 'create table as' ? [{ kind: 'drop', object: 'table', table: statement.table }] : [],
   );
   return {
     prepare,
-    stage: planner.stages,
+    stage: stages.flatMap(measured),
     summary,
     gates,
     faults() {
@@ -166,7 +198,7 @@ function plan(
       return stamped && { query, record: [{ kind: 'insert', table: errors, columns, rows: stamped }] };
     },
     rows,
-    dropRejected: application.dropRejected ?? [],
+    ifFaulty: [...noteHeld(target, setting, judged, planner.segments), ...(application.dropRejected ?? [])],
     apply: [...application.apply, ...(application.consumesStage ? discard.slice(0, -1) : discard)],
     discard,
   };
@@ -187,7 +219,8 @@ export function planLoad(
   mode: LoadMode,
   firstGates?: readonly Gate[],
 ): LoadPlan {
-  return plan(target, setting, mode, strategies[target.load], firstGates);
+  const planned = plan(target, setting, mode, strategies[target.load], firstGates);
+  return setting.forgetful ? planned : { ...planned, stage: [...placeholders(target, setting), ...planned.stage] };
 }
 
 /** A load up to its gate, which writes only to temporary tables. */
@@ -199,4 +232,12 @@ export function planTrial(target: CheckedTarget, setting: Setting, mode: LoadMod
     plan: (staged) => ({ ...strategy.plan(staged), consumesStage: false }),
   };
   return { ...plan(target, setting, mode, trial), prepare: [] };
+}
+
+/** The first load of a target that keeps rows, into temporary tables. */
+export function planStandIn(target: CheckedTarget, setting: Setting, mode: LoadMode, table: TableName): LoadPlan {
+  const temporary = { ...table, schema: setting.dialect.temporarySchema };
+  const place = (name: string) => (name === target.name ? temporary : setting.place(name));
+  const planned = planLoad(target, { ...setting, place, found: () => undefined, forgetful: true }, mode);
+  return { ...planned, prepare: [] };
 }

@@ -7,7 +7,8 @@ import { toText } from '../rule/convert/to-text.ts';
 import { constantOf, type Expr, type Field, type Gather, type RawText } from '../rule/expr.ts';
 import {
   and,
-  cast, coalesce,
+  cast,
+  coalesce,
   FALSE,
   form,
   integer,

@@ -1,36 +1,46 @@
 import type { CheckedSource, CheckedTarget } from '../check/checked.ts';
 import { present } from '../model/errors.ts';
-import { TRUE } from '../sql/build.ts';
-import type { Query, Select } from '../sql/tree.ts';
+import { and, coalesce, FALSE, TRUE, unless } from '../sql/build.ts';
+import type { Output, Query, Select } from '../sql/tree.ts';
 import { flow, namedOutputs, plannerFor, rawShape, renamed } from './flow.ts';
 import { type Judged, judge, type Staging } from './judge.ts';
+import { sparingMember } from './loads/conflicts.ts';
+import { own } from './loads/kept.ts';
 import { outputFaults } from './outputs.ts';
 import { emit } from './query/emit.ts';
-import { charged, type Planner } from './rows.ts';
+import { charged, fieldValue, type Planner, type Rows } from './rows.ts';
 import type { Setting } from './setting.ts';
 
 export interface JudgedOutput {
   readonly judged: Judged;
+  /** The mapped columns, then what else the load must know of each row. */
+  readonly outputs: readonly Required<Output>[];
   /** The rows that load, under the target's column names. */
   readonly rows: Select;
 }
 
-/** Plans a target up to the fate of each output row. */
-export function judgeOutput(planner: Planner, target: CheckedTarget, staging?: Staging): JudgedOutput {
-  const made = flow(planner, target);
-  const wanted = namedOutputs(made, target.columns);
-  const judged = judge(
-    planner,
-    charged(planner, made, outputFaults(made, target.columns)),
-    wanted,
-    target.together,
-    staging,
-  );
+/** Plans a target up to the fate of each output row. `extend` adds what its load has against a row. */
+export function judgeOutput(
+  planner: Planner,
+  target: CheckedTarget,
+  staging?: Staging,
+  extend = (rows: Rows) => rows,
+): JudgedOutput {
+  const made = extend(sparingMember(flow(planner, target), target));
+  const { mapped, keeping } = target;
+  const extras = [
+    keeping?.effective && { sql: fieldValue(made, keeping.effective.field).sql, as: own.effective },
+    keeping?.deleted && { sql: coalesce(fieldValue(made, keeping.deleted.field).sql, FALSE), as: own.deleted },
+    planner.increments[0] && { sql: planner.increments[0].value, as: own.since },
+  ].filter((extra) => extra !== undefined);
+  const wanted = [...namedOutputs(made, mapped), ...extras];
+  const judged = judge(planner, charged(planner, made, outputFaults(made, mapped)), wanted, target.together, staging);
+  const outputs = renamed(judged, wanted);
+  const where = and(judged.accepted, unless(outputs.find(({ as }) => as === own.deleted)?.sql ?? FALSE));
   return {
     judged,
-    rows: emit(judged.segment.layer, renamed(judged, wanted), {
-      where: judged.accepted === TRUE ? undefined : judged.accepted,
-    }),
+    outputs,
+    rows: emit(judged.segment.layer, outputs.slice(0, mapped.length), { where: where === TRUE ? undefined : where }),
   };
 }
 

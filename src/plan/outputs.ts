@@ -1,9 +1,9 @@
-import type { CheckedTarget, ParentCheck } from '../check/checked.ts';
+import type { CheckedTarget, Definition, ParentCheck } from '../check/checked.ts';
 import { present } from '../model/errors.ts';
 import type { Field } from '../rule/expr.ts';
 import { and, isNull, notNull, op, TRUE, unless } from '../sql/build.ts';
 import { addColumnChecks, checkFaults, finalValue, uniqueOver } from './constraints.ts';
-import { deciding, type Fault, faultsOf, rejectedBy, withPolicy } from './faults.ts';
+import { deciding, type Fault, faultsOf, only, rejectedBy, withPolicy } from './faults.ts';
 import { shown } from './lower.ts';
 import { charged, fieldValue, type Planner, type Rows } from './rows.ts';
 import { comparable, Work } from './work.ts';
@@ -21,7 +21,7 @@ function checkParent(planner: Planner, rows: Rows, target: CheckedTarget, check:
   const { fields, onError: policy } = relationship;
   const parentName = relationship.parent.name.value;
   const read = parent ? planner.read(planner, parent, 'parent_') : rows;
-  const theirs = parent?.kind === 'source' ? read : soundRows(planner, read, (parent ?? target).columns);
+  const theirs = parent?.kind === 'source' ? read : soundRows(planner, read, parent?.columns ?? target.mapped);
   const blind = (index: number) => ({
     type: present(fields[index]).type,
     traits: { ignoreCase: fields[index]?.traits.ignoreCase || parentFields[index]?.traits.ignoreCase },
@@ -60,6 +60,18 @@ function checkParent(planner: Planner, rows: Rows, target: CheckedTarget, check:
   };
 }
 
+/** Computes a value that says what a row does to its target, and gives its faults. */
+function decidingFaults(work: Work, { field, rule }: Definition, required: boolean): readonly Fault[] {
+  const value = finalValue(work, field.name, field, work.lower(rule, field.name), {
+    required,
+    default: undefined,
+    checks: [],
+    onError: undefined,
+  });
+  work.values.set(field, value);
+  return deciding(value.faults);
+}
+
 /** Computes a target's columns. Their faults still travel with them; those of whole rows are pending. */
 export function withOutputs(planner: Planner, rows: Rows, target: CheckedTarget): Rows {
   const { outputs, onError } = target;
@@ -73,13 +85,29 @@ export function withOutputs(planner: Planner, rows: Rows, target: CheckedTarget)
     );
   }
   addColumnChecks(work, outputs);
-  const pending = [...rows.pending, ...target.rowChecks.flatMap((check) => checkFaults(work, check))];
+  const { effective, deleted } = target.keeping ?? {};
+  const placing = [effective, deleted].flatMap((definition) =>
+    definition ? decidingFaults(work, definition, definition === effective) : [],
+  );
+  // A deletion says which key and when. Its other columns are not stored, and so not judged.
+  const stays = deleted ? unless(fieldValue(work, deleted.field).sql) : TRUE;
+  for (const { field } of deleted ? outputs.filter((output) => !target.key.includes(output.field)) : []) {
+    work.values.set(field, { ...fieldValue(work, field), faults: only(stays, fieldValue(work, field).faults) });
+  }
+  const pending = [
+    ...placing,
+    ...only(stays, [...rows.pending, ...target.rowChecks.flatMap((check) => checkFaults(work, check))]),
+  ];
   const policyOf = (fields: readonly Field[]) =>
     outputs.find((output) => output.onError && fields.includes(output.field))?.onError;
-  const uniques = [
-    ...rows.uniques,
-    ...target.unique.map((fields) => uniqueOver(work, fields, false, policyOf(fields))),
-  ];
+  const ownUniques = target.unique.map((fields) => ({
+    ...uniqueOver(work, fields, false, policyOf(fields)),
+    among: target.key.every((field) => fields.includes(field)) ? TRUE : stays,
+  }));
+  // In a `dual_history` a key has a row for each moment.
+  const uniques = [...rows.uniques, ...ownUniques].map((unique) =>
+    effective ? { ...unique, keys: [...unique.keys, fieldValue(work, effective.field).sql] } : unique,
+  );
   if (target.load === 'inline') {
     for (const { field } of outputs)
       work.values.set(field, {

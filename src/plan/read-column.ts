@@ -8,6 +8,7 @@ import { toText } from '../rule/convert/to-text.ts';
 import { coalesce, form, isNull, NULL, text, when } from '../sql/build.ts';
 import type { Capabilities } from '../sql/dialect.ts';
 import type { Sql } from '../sql/tree.ts';
+import { readUnseen } from './read-unseen.ts';
 
 /** How the values of one source are read. */
 export interface Reading extends Pick<Source, 'nulls' | 'file'> {
@@ -35,6 +36,8 @@ export function readColumn(
   reading: Reading,
   share: Share,
 ): ReadColumn {
+  if (found.unseen)
+    return readUnseen(raw, column, (value, type) => readColumn(share(value), { name: found.name, type }, column, reading, share));
   const [{ type }, stored] = [column.field, found.type];
   const { relation, nulls = [], file, can } = reading;
   const spelling = relation.nativeDates ? { ...column.spelling, alsoIso: true } : column.spelling;
@@ -44,15 +47,16 @@ export function readColumn(
       : when(form('$1 in $2', written(share(value)), form('($*)', ...nulls.map(text))), NULL, share(value));
   if (stored.kind !== 'text') {
     const kept = unlessListed(raw, (value) => toText(value, stored));
-    return { ...convert(kept, stored, type, spelling, share), asRead: textOf(kept, found), attempted: kept };
+    const { sql, canFail } = convert(kept, stored, type, spelling, share);
+    return { sql, canFail, asRead: textOf(kept, found), attempted: kept };
   }
   const cells = relation.cells === true;
   if (type.kind === 'text') {
     const untrimmed = cells ? form("nullif($1, '')", raw) : raw;
     const clean = unlessListed(cells && file?.trim !== false ? trimmed(raw, true) : untrimmed, (value) => value);
-    const conversion = convert(clean, stored, type, spelling, share);
-    const asRead = conversion.canFail ? share(clean) : clean;
-    return { ...conversion, asRead, attempted: asRead };
+    const { sql, canFail } = convert(clean, stored, type, spelling, share);
+    const asRead = canFail ? share(clean) : clean;
+    return { sql, canFail, asRead, attempted: asRead };
   }
   const shortcut = can.tryCast && nulls.every((word) => readConstant(word, type) === undefined);
   const quick = shortcut ? readStandard(raw, type, spelling, share) : undefined;

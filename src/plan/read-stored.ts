@@ -1,4 +1,4 @@
-import type { CheckedDataset, SourceColumn } from '../check/checked.ts';
+import type { CheckedDataset, CheckedTarget, SourceColumn } from '../check/checked.ts';
 import { present } from '../model/errors.ts';
 import { fileColumns, type Relation } from '../model/stored.ts';
 import { types } from '../model/type.ts';
@@ -15,7 +15,25 @@ import { readColumn, textOf } from './read-column.ts';
 import { fieldValue, type Planner, type Rows } from './rows.ts';
 import { Work } from './work.ts';
 
-const unconstrained = { spelling: {}, required: false, default: undefined, checks: [], onError: undefined } as const;
+const [asWritten, noChecks] = [{}, []] as const;
+
+const contracts = new WeakMap<CheckedTarget, readonly SourceColumn[]>();
+
+function contractOf(target: CheckedTarget): readonly SourceColumn[] {
+  const contract =
+    contracts.get(target) ??
+    target.columns.map((field) => ({
+      field,
+      codes: field.traits.codes && mayHoldUnknownCodes(target) ? field.traits.codes : undefined,
+      spelling: asWritten,
+      required: false,
+      default: undefined,
+      checks: noChecks,
+      onError: undefined,
+    }));
+  contracts.set(target, contract);
+  return contract;
+}
 
 /** Reads a source or a stored target under its declared columns. `scan` makes the layer that reads the stored ones. */
 export function readStored(
@@ -27,13 +45,7 @@ export function readStored(
 ): Rows {
   const { graph } = planner;
   const source = dataset.kind === 'source' ? dataset : undefined;
-  const contract: readonly SourceColumn[] =
-    source?.contract ??
-    dataset.columns.map((field) => ({
-      field,
-      ...unconstrained,
-      codes: field.traits.codes && mayHoldUnknownCodes(dataset) ? field.traits.codes : undefined,
-    }));
+  const contract: readonly SourceColumn[] = dataset.kind === 'source' ? dataset.contract : contractOf(dataset);
   const defs: Def[] = [];
   function stored(name: string, sql: Sql, missing?: Def['missing']): Sql {
     const reference = graph.column(prefix + name);
@@ -48,15 +60,14 @@ export function readStored(
       const message = `\`${dataset.name}\` lacks the column \`${field.name}\`. ${relation.whereMissing(field.name)}`;
       return {
         sql: stored(field.name, literal(null, field.type), { message, hint }),
-        name: field.name,
-        type: field.type,
+        as: { name: field.name, type: field.type },
         found: false,
       };
     }
     const untouched = found.type.kind === field.type.kind && !relation.cells;
     const plain = found.widened ? cast(column(found.name), found.type) : column(found.name);
     const sql = found.collated ? unordered(plain, found.type) : plain;
-    return { ...found, sql: stored(untouched ? field.name : `${field.name}_raw`, sql), found: true };
+    return { sql: stored(untouched ? field.name : `${field.name}_raw`, sql), as: found, found: true };
   });
   const provenance = new Map(
     (source?.provenance ?? []).map((field) => [field, sound(stored(field.name, column(field.name)))]),
@@ -70,7 +81,7 @@ export function readStored(
   let sourceRow = jsonObject(
     contract.flatMap(({ field }, index) => {
       const raw = present(raws[index]);
-      const written = textOf(raw.sql, raw);
+      const written = textOf(raw.sql, raw.as);
       return raw.found ? [[field.name, relation.cells ? form("nullif($1, '')", written) : written] as const] : [];
     }),
   );
@@ -101,13 +112,19 @@ export function readStored(
     thinned: false,
   });
   work.charge(malformed);
-  const reading = { ...source?.definition, relation, can: planner.setting.dialect.can };
+  const reading = {
+    nulls: source?.definition.nulls,
+    file: source?.definition.file,
+    relation,
+    can: planner.setting.dialect.can,
+  };
   const texts = new Map<Field, Sql>();
   contract.forEach((declared, index) => {
     const { field, spelling } = declared;
     const raw = present(raws[index]);
     const share = (sql: Sql) => work.bench.share(`${field.name}_read`, sql);
-    const { asRead, attempted, ...conversion } = readColumn(raw.sql, raw, declared, reading, share);
+    const conversion = readColumn(raw.sql, raw.as, declared, reading, share);
+    const { asRead, attempted } = conversion;
     const name = prefix + field.name;
     let value: Value = { sql: conversion.sql, faults: malformed, settled: true, asStored: true };
     if (conversion.canFail) {
@@ -117,7 +134,7 @@ export function readStored(
         column: field.name,
         value: asRead,
         voids: true,
-        ...explainConversion(raw.type, field.type, spelling),
+        ...explainConversion(raw.as.type, field.type, spelling),
       } as const;
       value = {
         sql: made,
@@ -148,5 +165,7 @@ export function readStored(
 
 /** The rows of one use of a dataset, under the fields of that use. */
 export function under(rows: Rows, columns: readonly Field[], fields: readonly Field[]): Rows {
-  return { ...rows, values: new Map(columns.map((field, index) => [present(fields[index]), fieldValue(rows, field)])) };
+  const values = new Map<Field, Value>();
+  for (const [index, field] of columns.entries()) values.set(present(fields[index]), fieldValue(rows, field));
+  return { ...rows, values };
 }

@@ -1,12 +1,13 @@
-import type { CheckedCheck, CheckedDataset } from '../check/checked.ts';
+import type { CheckedCheck, CheckedDataset, Inference } from '../check/checked.ts';
 import { present } from '../model/errors.ts';
 import type { Policy } from '../model/project.ts';
-import type { Field } from '../rule/expr.ts';
-import { and, FALSE, unless } from '../sql/build.ts';
+import type { Expr, Field } from '../rule/expr.ts';
+import { and, FALSE, integer, op, unless } from '../sql/build.ts';
 import type { Query, Sql, Statement } from '../sql/tree.ts';
 import type { Charge, Fault, Site, Value } from './faults.ts';
 import type { Graph, Layer } from './query/layer.ts';
 import type { Setting } from './setting.ts';
+import type { Increment } from './since.ts';
 
 /** Columns that must not repeat among the rows that are not filtered. */
 export interface Unique {
@@ -82,12 +83,15 @@ export interface Planner {
   readonly policy: Policy;
   readonly stages: Statement[];
   readonly segments: Segment[];
+  readonly increments: Increment[];
+  /** What the joins with `missing: infer` ask for, and what must be staged before that can be queried. */
+  readonly asked: { readonly inference: Inference; readonly stages: readonly Statement[]; readonly query: Query }[];
   /** Queries that return no row if a `trusting` plan was right to trust. */
   readonly proofs: Query[];
   /** Each query gives one row and column: whether the check failed. */
   readonly loadChecks: Map<CheckedCheck, Query>;
   /** Reads a dataset. Inline targets call for the steps, and steps for datasets, so this breaks the circle of imports. */
-  readonly read: (planner: Planner, dataset: CheckedDataset, alias: string) => Rows;
+  readonly read: (planner: Planner, dataset: CheckedDataset, alias: string, knownAt?: Expr) => Rows;
 }
 
 export function fieldValue({ values }: Pick<Rows, 'values'>, field: Field): Value {
@@ -113,3 +117,6 @@ export function charged(planner: Planner, rows: Rows, faults: readonly Fault[]):
     ? rows
     : { ...rows, charges: [...rows.charges, ...chargesFor(planner, faults, rows.aside)] };
 }
+
+export const rejectedIn = ({ verdict }: Segment): Sql =>
+  verdict ? op('>=', verdict.fate, integer(Fate.quarantine)) : FALSE;

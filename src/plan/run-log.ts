@@ -12,7 +12,13 @@ const named = (name: string): TableName => ({ schema: metaSchema, name });
 const definitions = (columns: Readonly<Record<string, Type>>): ColumnDefinition[] =>
   Object.entries(columns).map(([name, type]) => ({ name, type }));
 
-export const metaTables = { run: named('run'), runTarget: named('run_target'), format: named('format') };
+export const metaTables = {
+  run: named('run'),
+  runTarget: named('run_target'),
+  format: named('format'),
+  state: named('state'),
+  held: named('held'),
+};
 
 export const countNames = ['read', 'accepted', 'filtered', 'quarantined', 'inserted', 'updated', 'deleted'] as const;
 
@@ -35,7 +41,7 @@ const runTargetColumns = {
 };
 
 export function createRunLog(found: (table: TableName) => StoredTable | undefined): Statement[] {
-  const { run, runTarget, format } = metaTables;
+  const { run, runTarget, format, state, held } = metaTables;
   const stamp: Statement = {
     kind: 'insert',
     table: format,
@@ -47,6 +53,18 @@ export function createRunLog(found: (table: TableName) => StoredTable | undefine
   return [
     ...ensureTable(found(run), run, definitions(runColumns), 'run log'),
     ...ensureTable(found(runTarget), runTarget, definitions(runTargetColumns), 'run log'),
+    ...ensureTable(
+      found(state),
+      state,
+      definitions({ target: types.text, name: types.text, value: types.text }),
+      'state',
+    ),
+    ...ensureTable(
+      found(held),
+      held,
+      definitions({ run_id: types.bigint, target: types.text, reader: types.text, key: types.text }),
+      'state',
+    ),
     ...ensureTable(found(format), format, definitions({ version: types.integer }), 'format'),
     ...(found(format) ? [] : [stamp]),
   ];
@@ -86,3 +104,10 @@ export function closeRun(runId: Sql, status: Sql, finishedAt: Sql): Statement {
     where: op('=', column('run_id'), runId),
   };
 }
+
+/** The targets that quarantined rows the last time that they were run. */
+export const troubledTargets: Query = select([column('target')], {
+  from: table(metaTables.runTarget),
+  groupBy: [column('target')],
+  having: form('max(case when $1 > 0 then $2 end) = max($2)', column('quarantined'), column('run_id')),
+});

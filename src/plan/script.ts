@@ -6,6 +6,7 @@ import {
   choose,
   column,
   exists,
+  FALSE,
   form,
   integer,
   isNull,
@@ -22,19 +23,24 @@ import type { Select, Sql, Statement } from '../sql/tree.ts';
 import { inputsOf, isStored } from './inputs.ts';
 import { createTarget, planLoad } from './load.ts';
 import type { Gate } from './loads/strategy.ts';
-import { countNames, createRunLog, lastRunId, metaTables } from './run-log.ts';
+import { countNames, createRunLog, lastRunId, metaTables, storedFormat, warehouseFormat } from './run-log.ts';
 import type { Setting } from './setting.ts';
 import { lock, raiseIf, transaction } from './statements.ts';
 
 /** What scripts are planned from. They find their run, its load time and their tables in the warehouse. */
-export type ScriptSetting = Pick<Setting, 'dialect' | 'place' | 'relationOf' | 'param' | 'allowDeletes'>;
+export type ScriptSetting = Pick<
+  Setting,
+  'dialect' | 'place' | 'relationOf' | 'param' | 'allowDeletes' | 'traces' | 'asOf' | 'knownAt'
+>;
 
 const clock = form('current_timestamp');
 const isOpen = op('=', column('status'), text('scripted'));
-const runId = subquery(select([form('max($1)', column('run_id'))], { from: table(metaTables.run), where: isOpen }));
+const runId = form(`(select max(run_id) from ${metaSchema}.run where status = 'scripted')`);
 const inThisRun = op('=', column('run_id'), runId);
 const now = subquery(select([column('load_time')], { from: table(metaTables.run), where: inThisRun }));
 const summary: TableName = { name: 'mapwright_summary' };
+const changeNames = ['inserted', 'updated', 'deleted'];
+const filtered = op('-', ...['read', 'accepted', 'quarantined'].map((name) => column(name, 'summary')));
 
 const scripted = (setting: ScriptSetting, found: Setting['found']): Setting => ({
   ...setting,
@@ -44,18 +50,16 @@ const scripted = (setting: ScriptSetting, found: Setting['found']): Setting => (
   scripted: true,
 });
 
+const commentQuery = {
+  duckdb:
+    "(select coalesce(table_comment, '') from information_schema.tables where table_catalog = current_database() and lower(table_schema) = lower($1) and lower(table_name) = lower($2))",
+  postgres:
+    "(select coalesce(obj_description(oid, 'pg_class'), '') from pg_class where oid = to_regclass(format('%I.%I', $1, $2)))",
+};
+
 /** NULL if there is no such table. */
 function commentOn({ schema = '', name }: TableName): Sql {
-  return form(
-    {
-      duckdb:
-        "(select coalesce(comment, '') from (select database_name, schema_name, table_name, comment from duckdb_tables() union all select database_name, schema_name, view_name, comment from duckdb_views()) where database_name = current_database() and lower(schema_name) = lower($1) and lower(table_name) = lower($2))",
-      postgres:
-        "(select coalesce(obj_description(oid, 'pg_class'), '') from pg_class where oid = to_regclass(format('%I.%I', $1, $2)))",
-    },
-    text(schema),
-    text(name),
-  );
+  return form(commentQuery, text(schema), text(name));
 }
 
 interface Marked {
@@ -101,6 +105,12 @@ export function setUpScript({ targets }: CheckedProject, { place }: ScriptSettin
   ];
 }
 
+const newerFormat: Gate = {
+  when: op('>', subquery(storedFormat), integer(warehouseFormat)),
+  message: 'The warehouse is in a newer format than this script knows.',
+  hint: '',
+};
+
 function withRunLog(dialect: Setting['dialect'], statements: readonly Statement[]): Statement[] {
   return [...lock(dialect, 'take', metaTables.run), ...statements, ...lock(dialect, 'release', metaTables.run)];
 }
@@ -138,7 +148,14 @@ export function startScript({ name }: CheckedProject, { dialect }: ScriptSetting
 }
 
 export function finishScript(): Statement[] {
-  return [closeRuns(when(exists(logged(notLoaded)), text('failed'), text('succeeded')))];
+  const last = and(op('=', column('run_id'), subquery(lastRunId)), notLoaded);
+  return [
+    closeRuns(when(exists(logged(notLoaded)), text('failed'), text('succeeded'))),
+    raiseIf(
+      exists(select([integer(1)], { from: table(metaTables.runTarget), where: last })),
+      text(`A target did not load. See ${metaSchema}.run_target.`),
+    ),
+  ];
 }
 
 /** A script goes on after an error unless it is told not to, so each change asks the gate itself. */
@@ -148,7 +165,10 @@ function onlyIf(test: Sql, statement: Statement): Statement {
   if (statement.kind !== 'insert' || !('kind' in statement.rows)) return statement;
   const { rows } = statement;
   const plain =
-    rows.kind === 'select' && !rows.groupBy?.length && rows.columns.every(({ sql }) => sql.kind === 'column');
+    rows.kind === 'select' &&
+    !rows.groupBy?.length &&
+    rows.limit === undefined &&
+    rows.columns.every(({ sql }) => sql.kind === 'column' || sql === runId);
   return {
     ...statement,
     rows: plain
@@ -201,27 +221,29 @@ export function targetScripts(project: CheckedProject, target: CheckedTarget, se
             hint: '',
           },
         ];
-  const misfits = marked
-    .filter(({ mark }) => !mark.includes(': errors'))
-    .map((each) => ({ when: unless(bearsMark(each)), message: otherShape(each), hint: otherShapeHint }));
+  const misfits = [
+    newerFormat,
+    ...marked.map((each) => ({ when: unless(bearsMark(each)), message: otherShape(each), hint: otherShapeHint })),
+  ];
   const plan = planLoad(target, scripted(setting, found), 'guarded', [...skips, ...misfits]);
 
   const gate = column('gate');
   const inSummary = (where: Sql) => exists(select([integer(1)], { from: table(summary), where }));
-  const judged = or(isNull(gate), op('>=', gate, integer(skips.length + misfits.length)));
+  const blocked = op('>=', gate, integer(skips.length + misfits.length));
+  const judged = or(isNull(gate), blocked);
   const own = op('=', column('target'), text(target.name));
   const status = choose(
     [
       [isNull(gate), text('loaded')],
-      [op('<', gate, integer(skips.length)), text('skipped')],
-      [judged, text('blocked')],
+      [skips.length > 0 ? op('=', gate, integer(0)) : FALSE, text('skipped')],
+      [blocked, text('blocked')],
     ],
     text('failed'),
   );
   const counted = (name: (typeof countNames)[number]): Sql => {
-    if (name === 'filtered') return op('-', counted('read'), counted('accepted'), counted('quarantined'));
-    const known = plan.summary.columns.some(({ as }) => as === name) ? column(name, 'summary') : integer(0);
-    return ['inserted', 'updated', 'deleted'].includes(name) ? when(isNull(gate), known, integer(0)) : known;
+    const isKnown = name === 'filtered' || plan.summary.columns.some(({ as }) => as === name);
+    const count = name === 'filtered' ? filtered : column(name, 'summary');
+    return isKnown ? when(changeNames.includes(name) ? isNull(gate) : judged, count, integer(0)) : integer(0);
   };
   const message = choose(plan.gates.map((each, index) => [op('=', gate, integer(index)), text(each.message)]));
   const outcome = [
@@ -244,7 +266,12 @@ export function targetScripts(project: CheckedProject, target: CheckedTarget, se
           kind: 'insert',
           table: metaTables.runTarget,
           columns: ['run_id', 'target', 'status', 'message'],
-          rows: select([runId, text(target.name), text('failed'), text('The script did not finish.')]),
+          rows: select([
+            runId,
+            text(target.name),
+            when(skips[0]?.when ?? FALSE, text('skipped'), text('failed')),
+            text('The script did not finish.'),
+          ]),
         },
         ...lock(dialect, 'take', place(target.name)),
         transaction('begin'),
@@ -254,7 +281,7 @@ export function targetScripts(project: CheckedProject, target: CheckedTarget, se
         ...plan.stage,
         { kind: 'create table as', table: summary, query: plan.summary },
         ...(plan.faults()?.record ?? []).map((statement) => onlyIf(inSummary(judged), statement)),
-        ...plan.apply.map((statement) => onlyIf(inSummary(isNull(gate)), statement)),
+        ...[...plan.ifFaulty, ...plan.apply].map((statement) => onlyIf(inSummary(isNull(gate)), statement)),
         {
           kind: 'update',
           table: metaTables.runTarget,

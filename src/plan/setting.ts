@@ -3,6 +3,7 @@ import type { Placement } from '../model/placement.ts';
 import type { Relation, StoredTable, TableName } from '../model/stored.ts';
 import type { Dialect } from '../sql/dialect.ts';
 import type { Sql } from '../sql/tree.ts';
+import type { Trace } from './trace.ts';
 
 /** Everything outside the model that a plan depends on. */
 export interface Setting {
@@ -17,6 +18,14 @@ export interface Setting {
   readonly now: Sql;
   readonly runId: Sql;
   readonly allowDeletes: boolean;
+  /** `since` reads everything. */
+  readonly full?: boolean;
+  /** What `now` means where history is read, in business time and in recorded time, if not the load time. */
+  readonly asOf?: Sql | undefined;
+  readonly knownAt?: Sql | undefined;
+  readonly traces: readonly Trace[];
+  /** Nothing is read from `meta` or written to it, because it is not there or this is a preview. */
+  readonly forgetful?: boolean;
   /** The plan is for a script: its tables are there already, and it may only change their rows. */
   readonly scripted?: boolean;
 }

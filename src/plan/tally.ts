@@ -20,7 +20,7 @@ import {
 } from '../sql/build.ts';
 import type { From, Output, Query, Select, Sql } from '../sql/tree.ts';
 import { emit } from './query/emit.ts';
-import { Fate, type Segment } from './rows.ts';
+import { Fate, rejectedIn, type Segment } from './rows.ts';
 
 /** What a load read and what became of it, as expressions over `inputs`, each of which has one row. */
 export interface Tally {
@@ -29,15 +29,14 @@ export interface Tally {
   /** The driving rows that were not filtered. */
   readonly reached: Sql;
   readonly quarantined: Sql;
-  /** The rows at the output that load. */
+  /** The rows at the output, and those of them that load. */
+  readonly arrived: Sql;
   readonly written: Sql;
   readonly anyFaulty: Sql;
   readonly anyBlocked: Sql;
 }
 
 const total = (counts: readonly Sql[]): Sql => (counts.length > 1 ? op('+', ...counts) : (counts[0] ?? integer(0)));
-
-const rejectedIn = ({ verdict }: Segment): Sql => (verdict ? op('>=', verdict.fate, integer(Fate.quarantine)) : FALSE);
 
 /** The rows of a segment that are rejected themselves, or that went into a group that is. */
 function lostRows(segment: Segment, inLostGroup: Sql): Query | undefined {
@@ -107,6 +106,7 @@ export function tally(output: Segment, segments: readonly Segment[]): Tally {
   const worst = segments.flatMap((segment) =>
     segment.verdict ? [measured(segment, 'worst', form('max($1)', segment.verdict.fate))] : [],
   );
+  const arrived = measured(output, 'arrived', COUNT);
   const written = measured(output, 'written', countIf(unless(rejectedIn(output))));
   for (const [{ layer }, columns] of wanted)
     inputs.push({ kind: 'query', query: emit(layer, columns), as: `${layer.name}_counts` });
@@ -115,6 +115,7 @@ export function tally(output: Segment, segments: readonly Segment[]): Tally {
     read: total(read),
     reached: total(reached),
     quarantined: total(quarantined),
+    arrived,
     written,
     anyFaulty: or(...worst.map(notNull)),
     anyBlocked: or(...worst.map((fate) => op('=', fate, integer(Fate.block)))),

@@ -3,11 +3,12 @@ import type { FaultSample, TargetResult } from '../commands/results.ts';
 import { NeedsLanding, type Rows, type Session, type Warehouse } from '../engine/warehouse.ts';
 import { MapwrightError, present } from '../model/errors.ts';
 import { beside, errorsSuffix } from '../model/placement.ts';
+import { types } from '../model/type.ts';
 import { hopeDashed } from '../plan/judge.ts';
 import type { LoadMode, LoadPlan } from '../plan/load.ts';
 import type { Setting } from '../plan/setting.ts';
 import { transaction } from '../plan/statements.ts';
-import { COUNT, column, over, select } from '../sql/build.ts';
+import { COUNT, column, ordered, over, select } from '../sql/build.ts';
 import type { Printer } from '../sql/print.ts';
 import type { Query } from '../sql/tree.ts';
 import type { Relations } from './relations.ts';
@@ -18,6 +19,10 @@ export interface Loader {
   readonly printer: Printer;
   readonly relations: Relations;
   readonly warehouse: Warehouse;
+  /** The targets that quarantined rows the last time, and so are not hoped to be without faults. */
+  readonly troubled: ReadonlySet<string>;
+  /** For each table, the end of the queue of this run's loads that write to it. */
+  readonly turns: Map<string, Promise<unknown>>;
 }
 
 export function records({ columns, rows }: Rows): Record<string, string | null>[] {
@@ -56,7 +61,9 @@ export async function sampleFaults(
   query: Query,
   limit: number,
 ): Promise<Pick<TargetResult, 'faults' | 'fault_count'>> {
-  const orderBy = ['action', 'source_row', 'column_name', 'fault'].map((name) => ({ by: column(name) }));
+  const orderBy = ['action', 'source_row', 'column_name', 'fault', 'value', 'message'].map((name) => ({
+    by: ordered(column(name), types.text),
+  }));
   const sample = select([{ sql: over(COUNT, { partition: [] }), as: 'total' }], {
     star: true,
     from: { kind: 'query', query, as: 'faults' },
@@ -102,14 +109,19 @@ async function stage(
     accepted,
     filtered: read - accepted - quarantined,
     quarantined,
-    ...(!gate && { inserted: count('inserted'), updated: count('updated'), deleted: count('deleted') }),
+    ...(!gate && {
+      inserted: count('inserted'),
+      updated: count('updated'),
+      deleted: count('deleted'),
+      message: summary.warning ?? null,
+    }),
   };
   return { plan, faulty: summary.faulty === 'true', result };
 }
 
 /**
  * Stages a target in a transaction that `finish` ends. It first trusts that files are regular, that keys are unique
- * and, where faults would block, that there are none. That is the usual case and the quick one. It starts again with
+ * and, unless the last load had some, that there are no faults. That is the usual case and the quick one. It starts again with
  * more guards if the data proves otherwise.
  */
 export async function attempt<Result>(
@@ -119,7 +131,8 @@ export async function attempt<Result>(
   planning: Planning,
   finish: (staged: Attempt) => Promise<Result>,
 ): Promise<Result> {
-  let mode: LoadMode = (target.onError ?? target.projectOnError) === 'block' ? 'hopeful' : 'trusting';
+  let mode: LoadMode =
+    (target.onError ?? target.projectOnError) === 'warn' || loader.troubled.has(target.name) ? 'trusting' : 'hopeful';
   for (let landed = false; ; ) {
     try {
       const relations = await loader.relations.open(target, session, loader.setting);

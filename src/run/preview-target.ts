@@ -1,9 +1,10 @@
 import type { CheckedTarget } from '../check/checked.ts';
 import type { TargetResult } from '../commands/results.ts';
 import type { Rows, Session } from '../engine/warehouse.ts';
-import { planTrial } from '../plan/load.ts';
+import { planStandIn, planTrial } from '../plan/load.ts';
 import { transaction } from '../plan/statements.ts';
 import { select } from '../sql/build.ts';
+import type { Statement } from '../sql/tree.ts';
 import { type Attempt, attempt, type Loader, rollBack, sampleFaults } from './attempt.ts';
 
 export interface Trial {
@@ -47,15 +48,20 @@ export async function standIn(
   target: CheckedTarget,
   place: number,
 ): Promise<TargetResult> {
-  const { plan, result } = await tryOut(loader, session, target);
   const table = { name: `mapwright_preview_${place}` };
-  await session.execute(
-    loader.printer.script([
-      { kind: 'create table as', table, query: plan.rows },
-      ...plan.discard,
-      transaction('commit'),
-    ]),
-  );
+  const { plan, result } = await (target.keeping
+    ? attempt(
+        loader,
+        session,
+        target,
+        (setting, mode) => planStandIn(target, setting, mode, table),
+        async (staged) => staged,
+      )
+    : tryOut(loader, session, target));
+  const fill: readonly Statement[] = target.keeping
+    ? plan.apply
+    : [{ kind: 'create table as', table, query: plan.rows }, ...plan.discard];
+  await session.execute(loader.printer.script([...fill, transaction('commit')]));
   loader.relations.wrote(target, table);
   return result;
 }

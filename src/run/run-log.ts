@@ -13,6 +13,7 @@ import {
   logTargets,
   metaTables,
   storedFormat,
+  troubledTargets,
   warehouseFormat,
 } from '../plan/run-log.ts';
 import { transaction } from '../plan/statements.ts';
@@ -78,4 +79,8 @@ export function logResults(runId: Sql, results: readonly TargetResult[]): Statem
     finished_at: clock(),
   }));
   return rows.length > 0 ? [logTargets(rows)] : [];
+}
+
+export async function readTroubled(session: Session, printer: Printer): Promise<Set<string>> {
+  return new Set((await session.query(printer.statement(troubledTargets))).rows.map(([name]) => name ?? ''));
 }

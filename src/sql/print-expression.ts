@@ -29,7 +29,22 @@ export interface ExpressionPrinter {
   ordering(ordering: Ordering): string;
 }
 
-export function expressionPrinter(dialect: Dialect, subquery: (query: Query) => string): ExpressionPrinter {
+/** How the printer of queries lays out what may need several lines. */
+export interface Layout {
+  subquery(query: Query): string;
+  deeper<Item>(items: readonly Item[], print: (item: Item) => string): string[];
+  fitted(open: string, texts: readonly string[], comma: string, close: string): string;
+}
+
+/** As `join`, which would copy a text again at each level that it is nested in. */
+export function joined(texts: readonly string[], separator: string): string {
+  let whole = texts[0] ?? '';
+  for (let index = 1; index < texts.length; index++) whole += separator + texts[index];
+  return whole;
+}
+
+export function expressionPrinter(dialect: Dialect, name: Dialect['identifier'], layout: Layout): ExpressionPrinter {
+
   function literal(value: string | null, type: Type): string {
     if (value === null) return type.kind === 'null' ? 'null' : `cast(null as ${dialect.type(type)})`;
     switch (type.kind) {
@@ -66,7 +81,7 @@ export function expressionPrinter(dialect: Dialect, subquery: (query: Query) => 
     // Engines rank `||` differently among the other operators.
     const needed = operator === '||' ? Tightness.atom : own + 1;
     const first = own >= Tightness.sum ? own : needed;
-    return args.map((arg, index) => operand(arg, index === 0 ? first : needed)).join(` ${operator} `);
+    return joined(args.map((arg, index) => operand(arg, index === 0 ? first : needed)), ` ${operator} `);
   }
 
   function ordering({ by, descending, nulls = descending ? 'last' : 'first' }: Ordering): string {
@@ -85,9 +100,7 @@ export function expressionPrinter(dialect: Dialect, subquery: (query: Query) => 
   function expression(sql: Sql): string {
     switch (sql.kind) {
       case 'column':
-        return sql.table
-          ? `${dialect.identifier(sql.table)}.${dialect.identifier(sql.name)}`
-          : dialect.identifier(sql.name);
+        return sql.table ? `${name(sql.table)}.${name(sql.name)}` : name(sql.name);
       case 'literal':
         return literal(sql.value, sql.type);
       case 'operator':
@@ -95,21 +108,25 @@ export function expressionPrinter(dialect: Dialect, subquery: (query: Query) => 
       case 'form': {
         const { texts, slots } = templateOf(sql.form, dialect.name);
         let printed = present(texts[0]);
-        slots.forEach(({ arg, enclosed }, index) => {
-          if (arg === 'all') printed += sql.args.map(expression).join(', ');
+        let index = 0;
+        for (const { arg, enclosed } of slots) {
+          if (arg === 'all') printed += joined(sql.args.map(expression), ', ');
           else printed += operand(present(sql.args[arg]), enclosed ? 0 : Tightness.atom);
-          printed += texts[index + 1];
-        });
+          printed += texts[++index];
+        }
         return printed;
       }
       case 'case': {
-        const word = (index: number) => (index % 2 ? 'then' : index === sql.args.length - 1 ? 'else' : 'when');
-        return `case ${sql.args.map((arg, index) => `${word(index)} ${expression(arg)}`).join(' ')} end`;
+        const parts = layout.deeper(sql.args, expression);
+        const branches: string[] = [];
+        for (let at = 0; at < parts.length; at += 2)
+          branches.push(at + 1 < parts.length ? `when ${parts[at]} then ${parts[at + 1]}` : `else ${parts[at]}`);
+        return layout.fitted('case', branches, '', 'end');
       }
       case 'window':
         return `${expression(sql.call)} over (${window(sql.window)})`;
       case 'subquery':
-        return subquery(sql.query);
+        return layout.subquery(sql.query);
       case 'type':
         return dialect.type(sql.type);
       case 'raw': {

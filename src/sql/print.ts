@@ -1,7 +1,8 @@
 import { present } from '../model/errors.ts';
+import { memoized } from '../model/memoized.ts';
 import type { TableName } from '../model/stored.ts';
 import type { Dialect } from './dialect.ts';
-import { expressionPrinter } from './print-expression.ts';
+import { expressionPrinter, joined } from './print-expression.ts';
 import type { From, Output, Query, Select, Sql, Statement } from './tree.ts';
 
 export interface Printer {
@@ -12,42 +13,57 @@ export interface Printer {
 }
 
 const lineWidth = 100;
+const star: Output = { sql: { kind: 'form', form: '*', args: [] } };
 
 export function printerFor(dialect: Dialect): Printer {
-  const name = dialect.identifier;
+  const name = memoized(dialect.identifier);
   const names = (list: readonly string[]) => list.map(name).join(', ');
   // Indenting as we print, not afterwards, leaves alone the line breaks inside texts.
   let newline = '\n';
+  let depth = 0;
+  const lineStarts = [newline];
 
-  function indented(print: () => string): string {
+  /** Prints items for lines that are one level further in. */
+  function deeper<Item, Printed>(items: readonly Item[], print: (item: Item) => Printed): Printed[] {
     const outer = newline;
-    newline += '  ';
-    const printed = newline + print();
+    newline = lineStarts[++depth] ??= `${outer}  `;
+    const printed = items.map(print);
     newline = outer;
+    depth--;
     return printed;
   }
 
-  function bracketed(inner: Query): string {
-    return `(${indented(() => query(inner))}${newline})`;
+  /** Texts side by side if they fit on a line, and else each on its own, one level further in. */
+  function fitted(open: string, texts: readonly string[], comma: string, close: string, broken = false): string {
+    let length = 0;
+    for (const text of texts) length += text.length + 2;
+    const flat = length <= lineWidth && !broken;
+    const gap = flat ? ' ' : (lineStarts[depth + 1] ??= `${newline}  `);
+    const tight = flat && open.endsWith('(');
+    const body = `${open}${tight ? '' : gap}${joined(texts, comma + gap)}`;
+    return close === '' ? body : `${body}${flat ? (tight ? '' : ' ') : newline}${close}`;
   }
 
-  const { expression, ordering } = expressionPrinter(dialect, bracketed);
+  function bracketed(inner: Query, broken = false): string {
+    const [lines = []] = deeper([inner], queryLines);
+    return fitted('(', lines, '', ')', broken || inner.kind === 'union' || Boolean(inner.with?.length));
+  }
 
-  function list(keyword: string, items: readonly string[]): string {
-    const length = items.reduce((sum, item) => sum + item.length + 2, 0);
-    if (length <= lineWidth || items.length === 1) return `${keyword} ${items.join(', ')}`;
-    return `${keyword}${newline}  ${items.join(`,${newline}  `)}`;
+  const { expression, ordering } = expressionPrinter(dialect, name, { subquery: bracketed, deeper, fitted });
+
+  function list<Item>(keyword: string, items: readonly Item[], print: (item: Item) => string): string {
+    const [only] = items;
+    if (only !== undefined && items.length === 1) return `${keyword} ${print(only)}`;
+    return fitted(keyword, deeper(items, print), ',', '');
   }
 
   function table({ database, schema = dialect.temporarySchema, name: last }: TableName): string {
+    if (schema === '') return name(last);
     return `${database ? `${name(database)}.` : ''}${name(schema)}.${name(last)}`;
   }
 
   function values(rows: readonly (readonly Sql[])[]): string {
-    return list(
-      'values',
-      rows.map((row) => `(${row.map(expression).join(', ')})`),
-    );
+    return list('values', rows, (row) => `(${joined(row.map(expression), ', ')})`);
   }
 
   function from(source: From): string {
@@ -73,30 +89,35 @@ export function printerFor(dialect: Dialect): Printer {
     return same ? expression(sql) : `${expression(sql)} as ${name(as)}`;
   }
 
-  function select(node: Select): string {
-    const columns = node.columns.map(output);
-    const lines = [list('select', node.star ? ['*', ...columns] : columns)];
+  function selectLines(node: Select): string[] {
+    const lines = [list('select', node.star ? [star, ...node.columns] : node.columns, output)];
     if (node.from) lines.push(`from ${from(node.from)}`);
     for (const join of node.joins ?? []) {
       lines.push(`${join.type} join ${from(join.from)}${join.on ? ` on ${expression(join.on)}` : ''}`);
     }
     if (node.where) lines.push(`where ${expression(node.where)}`);
-    if (node.groupBy?.length) lines.push(list('group by', node.groupBy.map(expression)));
+    if (node.groupBy?.length) lines.push(list('group by', node.groupBy, expression));
     if (node.having) lines.push(`having ${expression(node.having)}`);
-    if (node.orderBy?.length) lines.push(list('order by', node.orderBy.map(ordering)));
+    if (node.orderBy?.length) lines.push(list('order by', node.orderBy, ordering));
     if (node.limit !== undefined) lines.push(`limit ${node.limit}`);
     if (node.computeOnce && dialect.computeOnce) lines.push(dialect.computeOnce);
-    return lines.join(newline);
+    return lines;
   }
 
-  function query(node: Query): string {
-    const named = (node.with ?? []).map((item) => `${name(item.name)} as ${bracketed(item.query)}`);
-    const body = node.kind === 'select' ? select(node) : node.parts.map(select).join(`${newline}union all${newline}`);
-    return named.length > 0 ? `with ${named.join(`,${newline}`)}${newline}${body}` : body;
+  function queryLines(node: Query): string[] {
+    const body =
+      node.kind === 'select'
+        ? selectLines(node)
+        : node.parts.flatMap((part, index) => (index > 0 ? ['union all', ...selectLines(part)] : selectLines(part)));
+    if (!node.with?.length) return body;
+    const named = node.with.map((item) => `${name(item.name)} as ${bracketed(item.query, true)}`);
+    return [`with ${joined(named, `,${newline}`)}`, ...body];
   }
+
+  const query = (node: Query) => joined(queryLines(node), newline);
 
   function create(object: string, created: TableName): string {
-    return created.schema ? `${object} ${table(created)}` : `temporary ${object} ${name(created.name)}`;
+    return created.schema && created.schema !== dialect.temporarySchema ? `${object} ${table(created)}` : `temporary ${object} ${name(created.name)}`;
   }
 
   function statement(node: Statement): string {
@@ -133,6 +154,10 @@ export function printerFor(dialect: Dialect): Printer {
         return `alter table ${table(node.table)} add column ${name(node.column.name)} ${dialect.type(node.column.type)}`;
       case 'retype column':
         return `alter table ${table(node.table)} alter column ${name(node.column.name)} type ${dialect.type(node.column.type)}${node.emptied ? ' using null' : ''}`;
+      case 'drop index':
+        return `drop index if exists ${table({ ...node.table, name: node.name })}`;
+      case 'rename column':
+        return `alter table ${table(node.table)} rename column ${name(node.column)} to ${name(node.to)}`;
       case 'drop column':
         return `alter table ${table(node.table)} drop column ${name(node.column)}`;
       case 'comment': {
@@ -146,10 +171,7 @@ export function printerFor(dialect: Dialect): Printer {
       case 'update':
         return [
           `update ${table(node.table)}${node.as ? ` as ${name(node.as)}` : ''}`,
-          list(
-            'set',
-            node.set.map(({ as, sql }) => `${name(as)} = ${expression(sql)}`),
-          ),
+          list('set', node.set, ({ as, sql }) => `${name(as)} = ${expression(sql)}`),
           ...(node.from ? [`from ${from(node.from)}`] : []),
           `where ${expression(node.where)}`,
         ].join('\n');
@@ -162,5 +184,5 @@ export function printerFor(dialect: Dialect): Printer {
     }
   }
 
-  return { statement, table, script: (statements) => statements.map((node) => `${statement(node)};\n`).join('\n') };
+  return { statement, table, script: (statements) => joined(statements.map((node) => `${statement(node)};\n`), '\n') };
 }

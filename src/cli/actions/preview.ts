@@ -1,3 +1,4 @@
+import type { PastOptions } from '../../commands/results.ts';
 import { preview } from '../../index.ts';
 import { chosenFormat, type FormatFlags, type LoadFlags, loadOptions } from '../flags.ts';
 import { exitWith, interruptible } from '../interrupt.ts';
@@ -6,10 +7,13 @@ import { renderPreviewed } from '../render/report.ts';
 import { jsonTable, renderRows } from '../render/rows.ts';
 import { printDiagnosticsAside } from './check.ts';
 
-export async function previewAction(target: string, flags: LoadFlags & FormatFlags & { readonly limit?: number }) {
+export async function previewAction(
+  target: string,
+  flags: LoadFlags & FormatFlags & PastOptions & { readonly limit?: number },
+) {
   const format = chosenFormat(flags);
   const result = await interruptible((signal) =>
-    preview({ ...loadOptions(flags), target, limit: flags.limit, signal }),
+    preview({ ...loadOptions(flags), target, limit: flags.limit, asOf: flags.asOf, knownAt: flags.knownAt, signal }),
   );
   exitWith(result);
   if (flags.json) return void (await printJson({ ...result, ...jsonTable(result) }));

@@ -6,13 +6,17 @@ import { startProgress } from '../progress.ts';
 import { renderRun } from '../render/report.ts';
 import { printDiagnosticsAside } from './check.ts';
 
-export async function runAction(targets: string[], flags: LoadFlags & { readonly allowDeletes?: boolean }) {
+export async function runAction(
+  targets: string[],
+  flags: LoadFlags & { readonly allowDeletes?: boolean; readonly full?: boolean },
+) {
   const result = await interruptible((signal) => {
     const progress = startProgress(stderr, signal);
     return run({
       ...loadOptions(flags),
       targets: targets.length > 0 ? targets : undefined,
       allowDeletes: flags.allowDeletes,
+      full: flags.full,
       signal,
       onProgress: progress.update,
     }).finally(progress.stop);

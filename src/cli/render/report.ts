@@ -44,6 +44,12 @@ function renderSkipped(targets: readonly TargetResult[], colors: Colors): string
   });
 }
 
+function renderWarning({ name, status, message }: TargetResult, colors: Colors): string {
+  return status === 'loaded' && message !== null
+    ? heading(colors.yellow(`${printable(name)} warning`), message, colors)
+    : '';
+}
+
 function whereFaultsAre({ name, fault_count, errors_table }: TargetResult, runId: number | null): string {
   const faults = `${counted(fault_count, 'fault')} ${fault_count === 1 ? 'is' : 'are'}`;
   return `${printable(name)}: ${faults} recorded in ${printable(errors_table)}, with run_id ${runId}.\n`;
@@ -80,6 +86,7 @@ export async function renderRun({ run_id, targets }: RunResult, colors: Colors):
   return [
     ...stopped.map((target) => renderStopped(target, faultsPerTarget, colors)),
     renderSkipped(targets, colors).join(''),
+    targets.map((target) => renderWarning(target, colors)).join(''),
     targets.map((target) => (target.fault_count > 0 ? whereFaultsAre(target, run_id) : '')).join(''),
     await renderCounts(targets, colors),
     `${run_id === null ? 'Run' : `Run ${run_id}`}: ${tally(targets)}.\n`,
@@ -92,6 +99,8 @@ export async function renderRun({ run_id, targets }: RunResult, colors: Colors):
 export function renderPreviewed(target: TargetResult, colors: Colors): string {
   const counts = rowCounts.map((count) => `${grouped(target[count])} ${count}`).join(', ');
   const details =
-    target.status === 'loaded' ? renderFaults(target, Infinity, colors) : renderStopped(target, Infinity, colors);
+    target.status === 'loaded'
+      ? renderWarning(target, colors) + renderFaults(target, Infinity, colors)
+      : renderStopped(target, Infinity, colors);
   return `${details === '' ? '' : `${details}\n`}${printable(target.name)}: ${counts}. Nothing was written.\n`;
 }

@@ -40,7 +40,7 @@ const separatorNames: Readonly<Record<string, string>> = {
 };
 
 /** The separators to try, the likeliest first. */
-function separatorsFor({ settings, decimal, source }: FileRequest, file: TextFile, head: Head): string[] {
+export function separatorsFor({ settings, decimal, source }: FileRequest, file: Pick<TextFile, 'name'>, head: Pick<Head, 'text'>): string[] {
   const given = settings.separator?.value;
   if (given !== undefined) {
     const separator = separatorNames[given.toLowerCase()] ?? given;

@@ -5,7 +5,7 @@ import type { FileRequest } from '../warehouse.ts';
 import type { DataFile } from './reading.ts';
 
 /** The file that a source names, or else those that its glob matches, in order of name. */
-export async function findFiles({ root, source, settings }: FileRequest): Promise<DataFile[]> {
+export async function matchingFiles({ root, settings }: FileRequest): Promise<DataFile[]> {
   const pattern = settings.path.value;
   const fileAt = (path: string) => ({ name: relative(root, path).replaceAll(sep, '/'), path });
   const literal = resolve(root, pattern);
@@ -20,7 +20,14 @@ export async function findFiles({ root, source, settings }: FileRequest): Promis
   const matches = await glob(pattern, { cwd: resolve(root), absolute: true, expandDirectories: false });
   // Excel keeps a lock file named ~$book.xlsx beside each open workbook.
   const paths = matches.filter((path) => !basename(path).startsWith('~$')).sort();
-  if (paths.length > 0) return paths.map((path) => fileAt(resolve(path)));
+  return paths.map((path) => fileAt(resolve(path)));
+}
+
+/** As `matchingFiles`, where there must be one. */
+export async function findFiles(request: FileRequest): Promise<DataFile[]> {
+  const files = await matchingFiles(request);
+  if (files.length > 0) return files;
+  const [source, pattern] = [request.source, request.settings.path.value];
   throw new MapwrightError(
     /[*?[{]/.test(pattern) ? `No file matches ${pattern}.` : `The file ${pattern} does not exist.`,
     `Check \`file\` of ${source}. Paths start from the project folder.`,

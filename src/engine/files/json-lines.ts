@@ -44,6 +44,9 @@ function notJsonLines(file: DataFile): MapwrightError {
   );
 }
 
+export const objectKeys = "case when regexp_matches(text, '^\\s*\\{') and json_valid(text) then json_keys(text) end";
+export const uniqueKeys = 'if(list_unique(keys) = len(keys), keys, null)';
+
 /** Stores each line that is not blank, with its keys if it is one object that repeats no key. */
 function storeLines({ session }: Reader, files: readonly DataFile[], table: string): Promise<void> {
   // DuckDB's JSON reader keeps neither a broken line nor its number. No JSON holds this separator.
@@ -52,9 +55,9 @@ function storeLines({ session }: Reader, files: readonly DataFile[], table: stri
   const line = files.length > 1 ? 'row_number() over (partition by file_index order by ordinality)' : 'ordinality';
   return session.execute(
     `create or replace table ${table} as
-     select file_index, line, text, if(list_unique(keys) = len(keys), keys, null) as keys
+     select file_index, line, text, ${uniqueKeys} as keys
      from (
-       select *, case when regexp_matches(text, '^\\s*\\{') and json_valid(text) then json_keys(text) end as keys
+       select *, ${objectKeys} as keys
        from (select file_index, ${line} as line, ltrim(text, chr(65279)) as text from ${lines} with ordinality)
        where regexp_matches(text, '\\S')
      )`,
@@ -62,7 +65,7 @@ function storeLines({ session }: Reader, files: readonly DataFile[], table: stri
 }
 
 /** For each declared column, the key that matches it best, then other spellings of that key which other rows use. */
-function spellingsOf({ headers, places }: Heading): string[][] {
+export function spellingsOf({ headers, places }: Heading): string[][] {
   const spare = headers.filter((_, place) => !places.includes(place));
   return places.map((place) => {
     const key = headers[place ?? -1];
@@ -70,7 +73,7 @@ function spellingsOf({ headers, places }: Heading): string[][] {
   });
 }
 
-function selectValues(request: FileRequest, spellings: readonly string[][], rows: string): string {
+export function selectValues(request: FileRequest, spellings: readonly string[][], rows: string): string {
   const keys = spellings.flat();
   const pointers = keys.map((key) => quoteText(`/${key.replaceAll('~', '~0').replaceAll('/', '~1')}`));
   const found = (key: string) => `found[${keys.indexOf(key) + 1}]`;

@@ -27,7 +27,7 @@ function formatOf({ name }: DataFile): Format {
   return readCsvFiles;
 }
 
-function commonFormat(files: readonly DataFile[]): Format {
+export function commonFormat(files: readonly DataFile[]): Format {
   const formats = files.map(formatOf);
   const [first = readCsvFiles] = formats;
   const other = files[formats.findIndex((format) => format !== first)];
@@ -49,15 +49,11 @@ function whereMissing(column: string, heading: Heading | undefined): string {
   return `${heading.file} has no column \`${column}\`. It has ${listed(headers) || 'none'}.${hint}`;
 }
 
-/** Makes the files of a source a view or a table in the scratch database of an embedded DuckDB. */
-export async function openFile(reader: Reader, mode: 'stream' | 'land'): Promise<Relation> {
-  const { request, session, scratch } = reader;
-  const files = await findFiles(request);
-  const reading = await commonFormat(files)(reader, files, mode === 'land');
-
-  const selected: string[] = [fileColumns.file];
-  if (request.numbered) selected.push(fileColumns.row);
-  if (reading.malformed) selected.push(fileColumns.malformed, fileColumns.line);
+/** The declared columns that every file has, under the names that they are stored by. */
+export function storedColumns(
+  request: Reader['request'],
+  reading: Pick<Reading, 'headings' | 'types'>,
+): Pick<Relation, 'columns' | 'whereMissing'> {
   const columns = new Map<string, StoredColumn>();
   const lacking = new Map<string, Heading>();
   const taken = new Set<string>(Object.values(fileColumns));
@@ -71,9 +67,25 @@ export async function openFile(reader: Reader, mode: 'stream' | 'land'): Promise
     let stored = name;
     while (taken.has(stored.toLowerCase())) stored += '_';
     taken.add(stored.toLowerCase());
-    selected.splice(columns.size, 0, `d${index} as ${quoteName(stored)}`);
     columns.set(name, { name: stored, type: reading.types?.[index] ?? types.text });
   }
+  return { columns, whereMissing: (name) => whereMissing(name, lacking.get(name)) };
+}
+
+/** Makes the files of a source a view or a table in the scratch database of an embedded DuckDB. */
+export async function openFile(reader: Reader, mode: 'stream' | 'land'): Promise<Relation> {
+  const { request, session, scratch } = reader;
+  const files = await findFiles(request);
+  const reading = await commonFormat(files)(reader, files, mode === 'land');
+
+  const stored = storedColumns(request, reading);
+  const selected = request.columns.flatMap(({ name }, index) => {
+    const found = stored.columns.get(name);
+    return found ? `d${index} as ${quoteName(found.name)}` : [];
+  });
+  selected.push(fileColumns.file);
+  if (request.numbered) selected.push(fileColumns.row);
+  if (reading.malformed) selected.push(fileColumns.malformed, fileColumns.line);
 
   const { table, sql } = scratch.newTable();
   const kind = mode === 'land' && !reading.landed ? 'table' : 'view';
@@ -81,8 +93,7 @@ export async function openFile(reader: Reader, mode: 'stream' | 'land'): Promise
   const { cells = false, nativeDates = false, malformed = false } = reading;
   return {
     table,
-    columns,
-    whereMissing: (name) => whereMissing(name, lacking.get(name)),
+    ...stored,
     cells,
     nativeDates,
     malformed,

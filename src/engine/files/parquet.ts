@@ -40,7 +40,7 @@ async function describe({ session, request }: Reader, files: readonly DataFile[]
 }
 
 /** One type for a column across files: their own, an exact one that holds them all, or else text. */
-function commonType(engineTypes: readonly string[]): { readonly type: Type; readonly cast: string } {
+export function commonType(engineTypes: readonly string[]): { readonly type: Type; readonly cast: string } {
   const found = [...new Set(engineTypes)].map(storedType);
   const [only = types.text] = found;
   const widened = engineTypes.some((spelling) => storedColumn('', spelling).widened);
@@ -49,7 +49,7 @@ function commonType(engineTypes: readonly string[]): { readonly type: Type; read
   return { type, cast: `::${typeName(type)}` };
 }
 
-async function describeAll(reader: Reader, files: readonly DataFile[]): Promise<Group[]> {
+export async function describeAll(reader: Reader, files: readonly DataFile[]): Promise<Group[]> {
   try {
     const groups: Group[] = [];
     for (const alike of await groupBySchema(reader, files)) groups.push(await describe(reader, alike));

@@ -1,6 +1,5 @@
 /** What the language designs and this version does not have. To add one, declare it in `shapes/` and take it out here. */
 
-const dataset = [];
 const column = ['pii', 'mask'];
 const sections = ['functions', 'tests'];
 
@@ -8,11 +7,10 @@ const sections = ['functions', 'tests'];
 export const laterKeys: Readonly<Record<string, readonly string[]>> = {
   project: [...sections, 'playbook', 'masking', 'headers', 'sync'],
   modelFile: sections,
-  source: [...dataset],
   sourceColumn: column,
-  target: [...dataset],
+
   physical: ['primary_index', 'unique_primary_index', 'partition_by', 'cluster_by'],
-  targetColumn: [...column],
+  targetColumn: column,
 };
 
 /** By the key that will take them. */

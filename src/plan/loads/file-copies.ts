@@ -1,11 +1,12 @@
 import type { CheckedDataset } from '../../check/checked.ts';
 import { beside } from '../../model/placement.ts';
 import { fileColumns, type Relation, type TableName } from '../../model/stored.ts';
-import { types } from '../../model/type.ts';
-import { column, select, table as tableFrom } from '../../sql/build.ts';
-import type { ColumnDefinition, Statement } from '../../sql/tree.ts';
+import { type Type, types } from '../../model/type.ts';
+import { column, literal, select, table as tableFrom } from '../../sql/build.ts';
+import type { ColumnDefinition, Select, Statement } from '../../sql/tree.ts';
 import { inputsOf, isFile, readsRowNumbers } from '../inputs.ts';
 import { mark, roleOf } from '../ownership.ts';
+import { textOf } from '../read-column.ts';
 import { shapedRole } from './describe.ts';
 import type { Destination } from './strategy.ts';
 
@@ -17,23 +18,43 @@ export interface FileCopy {
   readonly relation: Relation;
   readonly table: TableName;
   readonly columns: readonly ColumnDefinition[];
+  /** The file's rows, in those columns. */
+  readonly rows: Select;
 }
 
+/** A copy has one shape however this load happened to read the file, so that `run` and scripts can take turns. */
 export function fileCopies({ target, table, setting }: Destination): FileCopy[] {
   return [...inputsOf(target)].filter(isFile).map((source, index) => {
-    const relation = setting.relationOf(source);
-    const columns = [
-      ...relation.columns.values(),
-      { name: fileColumns.file, type: types.text },
-      ...(readsRowNumbers(target) ? [{ name: fileColumns.row, type: types.bigint }] : []),
-      ...(relation.malformed
-        ? [
-            { name: fileColumns.malformed, type: types.text },
-            { name: fileColumns.line, type: types.bigint },
-          ]
-        : []),
+    const read = setting.relationOf(source);
+    const isText = read.cells === true && !read.nativeDates;
+    const declared = [...read.columns].map(([key, found]) => ({
+      key,
+      stored: isText ? { name: found.name, type: types.text } : found,
+      sql: isText ? textOf(column(found.name), found) : column(found.name),
+    }));
+    const extra = (name: string, type: Type, isRead = true) => ({
+      stored: { name, type },
+      sql: isRead ? column(name) : literal(null, type),
+    });
+    const all = [
+      ...declared,
+      extra(fileColumns.file, types.text),
+      ...(readsRowNumbers(target) ? [extra(fileColumns.row, types.bigint)] : []),
+      extra(fileColumns.malformed, types.text, read.malformed === true),
+      extra(fileColumns.line, types.bigint, read.malformed === true),
     ];
-    return { source, relation, table: copyAt(table, index), columns };
+    const copy = copyAt(table, index);
+    const columns = new Map(declared.map(({ key, stored }) => [key, stored]));
+    return {
+      source,
+      relation: { ...read, table: copy, columns, malformed: true },
+      table: copy,
+      columns: all.map(({ stored }) => stored),
+      rows: select(
+        all.map(({ sql }) => sql),
+        { from: tableFrom(read.table) },
+      ),
+    };
   });
 }
 
@@ -41,17 +62,8 @@ export function createCopy({ table, columns }: FileCopy): Statement[] {
   return [{ kind: 'create table', table, columns }, mark('table', table, shapedRole('file', columns))];
 }
 
-export function fillCopy({ table, columns, relation }: FileCopy): Statement {
-  const names = columns.map(({ name }) => name);
-  return {
-    kind: 'insert',
-    table,
-    columns: names,
-    rows: select(
-      names.map((name) => column(name)),
-      { from: tableFrom(relation.table) },
-    ),
-  };
+export function fillCopy({ table, columns, rows }: FileCopy): Statement {
+  return { kind: 'insert', table, columns: columns.map(({ name }) => name), rows };
 }
 
 /** Drops the copies that an earlier view left. */

@@ -2,6 +2,7 @@ import type { CheckedTarget } from '../../check/checked.ts';
 import type { StoredTable, TableName } from '../../model/stored.ts';
 import type { Output, Query, Sql, Statement } from '../../sql/tree.ts';
 import type { Judged, Staging } from '../judge.ts';
+import type { Planner, Rows } from '../rows.ts';
 import type { Setting } from '../setting.ts';
 import type { Tally } from '../tally.ts';
 
@@ -21,7 +22,10 @@ export interface Destination {
 }
 
 export interface Staged extends Destination {
+  readonly planner: Planner;
   readonly judged: Judged;
+  /** The mapped columns of the judged rows, then what else the load must know of each. */
+  readonly outputs: readonly Required<Output>[];
   readonly stage: TableName | undefined;
   /** The rows that load, under the target's column names. */
   readonly rows: Query;
@@ -29,7 +33,13 @@ export interface Staged extends Destination {
 }
 
 export interface Application {
+  /** Temporary tables that say what will change. */
+  readonly stage?: readonly Statement[];
+  /** True if what a `trusting` plan took for granted is not so. */
+  readonly disproved?: Sql;
   readonly gates: readonly Gate[];
+  /** NULL, or what a user should know of a load that goes through. */
+  readonly warning?: Sql;
   /** `inserted`, `updated` and `deleted`, known before anything is changed. */
   readonly changes: readonly Required<Output>[];
   /** Needed only if there is a fault. */
@@ -45,5 +55,7 @@ export interface Strategy {
   /** Creates what the target is stored in, in a warehouse that has none of it. */
   create(destination: Destination): Statement[];
   staging(destination: Destination): Omit<Staging, 'hopeful'>;
+  /** Adds the faults that rows have against what is stored. */
+  extend?(planner: Planner, rows: Rows, destination: Destination): Rows;
   plan(staged: Staged): Application;
 }

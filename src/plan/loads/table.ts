@@ -6,7 +6,9 @@ import { typeName } from '../../model/type.ts';
 import { and, COUNT, column, exists, integer, op, select, subquery, table as tableFrom } from '../../sql/build.ts';
 import type { ColumnDefinition, Statement } from '../../sql/tree.ts';
 import { isStored } from '../inputs.ts';
+import { addMember } from '../member.ts';
 import { Fate } from '../rows.ts';
+import { analyze } from '../statements.ts';
 import { createIndexes, describe, hasColumns, shapedRole, sparingDependents } from './describe.ts';
 import { dropCopies } from './file-copies.ts';
 import type { Application, Destination, Staged, Strategy } from './strategy.ts';
@@ -61,7 +63,7 @@ function refill(staged: Staged): Statement[] {
   const insert: Statement = { kind: 'insert', table, columns: target.columns.map(({ name }) => name), rows };
   if (setting.scripted) return [{ kind: 'delete', table }, insert];
   const create: Statement = { kind: 'create table', table, columns: target.columns };
-  const filled = [insert, ...finish(staged)];
+  const filled = [insert, ...finish(staged), ...analyze(setting.dialect, table)];
   if (!found) return [create, ...filled];
   if (found.kind === 'view')
     return sparingDependents(staged, [
@@ -92,7 +94,8 @@ export const tableLoad: Strategy = {
       ? { stage: beside(destination.table, '__stage') }
       : { streams: isCheapToCount(destination.target) },
   plan(staged) {
-    const { table, found, setting, tally } = staged;
+    const { target, table, found, setting, tally } = staged;
+    const replacing = swaps(staged) ? swap(staged) : { apply: refill(staged) };
     const from = tableFrom(table);
     const emptied = {
       when: and(op('=', tally.read, integer(0)), exists(select([integer(1)], { from }))),
@@ -106,7 +109,8 @@ export const tableLoad: Strategy = {
         { sql: tally.written, as: 'inserted' },
         { sql: stored ? subquery(select([COUNT], { from })) : integer(0), as: 'deleted' },
       ],
-      ...(swaps(staged) ? swap(staged) : { apply: refill(staged) }),
+      ...replacing,
+      apply: [...replacing.apply, ...addMember(target, table)],
     };
   },
 };

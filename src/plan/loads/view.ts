@@ -10,7 +10,7 @@ function createView(destination: Destination, copies: readonly FileCopy[]): Stat
   const { target, table, setting } = destination;
   const relationOf = (dataset: CheckedDataset) => {
     const copy = copies.find(({ source }) => source === dataset);
-    return copy ? { ...copy.relation, table: copy.table } : setting.relationOf(dataset);
+    return copy?.relation ?? setting.relationOf(dataset);
   };
   // A view is read long after it is made, so its `now()` is the moment of reading.
   const query = modelQuery(target, { ...setting, now: form('current_timestamp'), relationOf });

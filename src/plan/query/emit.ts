@@ -76,9 +76,9 @@ export function emit(last: Layer, columns: readonly Output[], clauses: Clauses =
     const stored = new Map(last.defs.map(({ name, sql }) => [name, sql]));
     const direct = (sql: Sql) => mapColumns(sql, (name) => present(stored.get(name)));
     return {
-      ...clauses,
       kind: 'select',
-      columns: columns.map((output) => ({ ...output, sql: direct(output.sql) })),
+      limit: clauses.limit,
+      columns: columns.map(({ sql, as }) => (as === undefined ? { sql: direct(sql) } : { sql: direct(sql), as })),
       from: table(last.table),
       where: where && direct(where),
       groupBy: groupBy.map(direct),

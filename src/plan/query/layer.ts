@@ -1,3 +1,4 @@
+import { memoized } from '../../model/memoized.ts';
 import type { TableName } from '../../model/stored.ts';
 import { column } from '../../sql/build.ts';
 import type { ColumnRef, Output, Sql } from '../../sql/tree.ts';
@@ -48,16 +49,20 @@ export type Layer = LayerShape & { readonly name: string; readonly order: number
 /** Postgres cuts names at 63 bytes, which would undo their being unique. */
 const longestStem = 50;
 
+const stemOf = memoized((wanted: string) =>
+  /^[a-z_][a-z0-9_]{0,49}$/.test(wanted)
+    ? wanted
+    : wanted
+        .toLowerCase()
+        .replace(/[^a-z0-9]+/g, '_')
+        .slice(0, longestStem) || 'value',
+);
+
 class Names {
   private readonly counts = new Map<string, number>();
 
   fresh(wanted: string): string {
-    const stem = /^[a-z_][a-z0-9_]{0,49}$/.test(wanted)
-      ? wanted
-      : wanted
-          .toLowerCase()
-          .replace(/[^a-z0-9]+/g, '_')
-          .slice(0, longestStem) || 'value';
+    const stem = stemOf(wanted);
     const count = (this.counts.get(stem) ?? 0) + 1;
     this.counts.set(stem, count);
     return count === 1 ? stem : this.fresh(`${stem.slice(0, longestStem - 8)}_${count}`);
@@ -75,6 +80,6 @@ export class Graph {
   }
 
   layer(name: string, shape: LayerShape): Layer {
-    return { ...shape, name: this.layerNames.fresh(name), order: this.made++ };
+    return { name: this.layerNames.fresh(name), order: this.made++, ...shape };
   }
 }

@@ -1,5 +1,5 @@
 import { present } from '../../model/errors.ts';
-import { type Expr, type Field, fieldsOf, operandsOf } from '../../rule/expr.ts';
+import { conjuncts, type Expr, type Field, fieldsOf, operandsOf } from '../../rule/expr.ts';
 import { and, or } from '../../sql/build.ts';
 import type { Sql } from '../../sql/tree.ts';
 import { anyOf, type Fault, faultsOf, settle, sound, type Value } from '../faults.ts';
@@ -16,6 +16,8 @@ export interface Condition {
   readonly rightOnly: Sql;
   /** Whether it compares the sides in other ways too. */
   readonly ranged: boolean;
+  /** A part of the condition that reads one side only. */
+  readonly computed: (part: Expr) => Sql;
   readonly leftFaults: readonly Fault[];
   readonly rightFaults: readonly Fault[];
   /** Faults that arise from a pair of rows. Such a pair counts as a match, so that it is charged. */
@@ -25,9 +27,6 @@ export interface Condition {
 }
 
 const isCall = (expr: Expr, name: string) => expr.kind === 'call' && expr.builtin.name === name;
-
-export const conjuncts = (expr: Expr): readonly Expr[] =>
-  isCall(expr, 'and') ? operandsOf(expr).flatMap(conjuncts) : [expr];
 
 export function planCondition(on: Expr, joined: ReadonlySet<Field>, left: Work, right: Work, alias: string): Condition {
   function sideOf(expr: Expr): 'left' | 'right' | 'both' | 'neither' {
@@ -73,6 +72,7 @@ export function planCondition(on: Expr, joined: ReadonlySet<Field>, left: Work, 
     rightKeys,
     rightOnly: and(...rightOnly),
     ranged,
+    computed: (part) => ready.get(part)?.sql ?? right.bench.name(`${alias}_on`, settle(right.lower(part, alias))),
     leftFaults: faultsOf(used.left),
     rightFaults: faultsOf(used.right),
     pairFaults: faultsOf(tests),

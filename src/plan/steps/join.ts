@@ -29,6 +29,8 @@ import { charged, type Planner, type Rows, uniquesAmong } from '../rows.ts';
 import { Work } from '../work.ts';
 import { keepWhere } from './filter.ts';
 import { type Condition, planCondition } from './join-condition.ts';
+import { noteAsked, orMember } from './missing.ts';
+import { overlaps } from './overlaps.ts';
 import { rowNumber, sideId } from './union.ts';
 
 /** How a join makes sure that a row has at most one match. */
@@ -36,12 +38,12 @@ type Guard = 'none' | 'by proof' | 'on the joined side' | 'after the join';
 
 function guardFor(
   { mode }: Planner,
-  { many, type }: CheckedJoin,
+  { many, type, interval }: CheckedJoin,
   { rightKeys, ranged }: Condition,
   { distinct }: Rows,
 ): Guard {
   if (many || distinct?.every((key) => rightKeys.includes(key))) return 'none';
-  if (ranged) return 'after the join';
+  if (ranged) return mode === 'trusting' && interval ? 'by proof' : 'after the join';
   if (mode === 'trusting') return 'by proof';
   return type === 'full' ? 'after the join' : 'on the joined side';
 }
@@ -79,7 +81,12 @@ function guardedValues(values: ReadonlyMap<Field, Value>, present: Sql, more: re
   const settled = more.every(({ site }) => site.code === 'no_match');
   return [...values].map(([field, value]) => [
     field,
-    { ...value, faults: [...more, ...only(present, value.faults)], settled: value.settled === true && settled },
+    {
+      sql: value.sql,
+      faults: value.faults.length > 0 ? [...more, ...only(present, value.faults)] : more,
+      settled: value.settled === true && settled,
+      asStored: value.asStored === true,
+    },
   ]);
 }
 
@@ -95,13 +102,20 @@ export function join(planner: Planner, before: Rows, step: CheckedJoin): Rows {
   const { graph } = planner;
   const { scan, type, missing, many, automatic, onError: policy } = step;
   const { alias, dataset } = scan;
-  const read = under(planner.read(planner, dataset, `${alias}_`), dataset.columns, scan.fields);
+  const read = under(planner.read(planner, dataset, `${alias}_`, scan.knownAt), dataset.columns, scan.fields);
   const joined = dataset.kind === 'target' ? chargeRepeats(planner, read) : read;
+  if (step.inference) noteAsked(planner, before, step.inference);
   const [left, right] = [new Work(planner, before), new Work(planner, joined)];
   constantsAsColumns(right);
   if (type === 'full') constantsAsColumns(left);
   const condition = planCondition(step.on, new Set(scan.fields), left, right, alias);
   const { leftKeys, rightKeys, about } = condition;
+  const { interval } = step;
+  const span = interval && {
+    ...interval,
+    start: condition.computed(interval.start),
+    end: condition.computed(interval.end),
+  };
   const guard = guardFor(planner, step, condition, joined);
   const candidate = and(condition.rightOnly, unless(joined.aside));
   const marker = right.bench.define(`${alias}_found`, TRUE);
@@ -121,7 +135,14 @@ export function join(planner: Planner, before: Rows, step: CheckedJoin): Rows {
     on = and(on, op('=', right.bench.define(`${alias}_place`, over(form('row_number()'), { partition })), integer(1)));
   }
   const [ours, theirs] = [left.done(`before_${alias}`), right.done(`prepare_${alias}`, unless(joined.aside))];
-  if (guard === 'by proof') planner.proofs.push(repeats(theirs.layer, rightKeys, condition.rightOnly));
+  if (guard === 'by proof') {
+    const { rightOnly, ranged } = condition;
+    planner.proofs.push(
+      span && ranged
+        ? overlaps(graph, theirs.layer, rightKeys, rightOnly, span)
+        : repeats(theirs.layer, rightKeys, rightOnly),
+    );
+  }
 
   const pair = graph.layer(`join_${alias}`, {
     kind: 'join',
@@ -142,7 +163,13 @@ export function join(planner: Planner, before: Rows, step: CheckedJoin): Rows {
   }
   let doubt: Sql = FALSE;
   if (missing !== 'fault')
-    [layer, doubt] = withDoubt(planner, layer, theirs.layer, unreadableRows(condition, joined), alias);
+    [layer, doubt] = withDoubt(
+      planner,
+      layer,
+      theirs.layer,
+      or(unreadableRows(condition, joined), span && dataset.kind === 'source' ? isNull(span.start) : FALSE),
+      alias,
+    );
 
   const unreadable = voided(condition.leftFaults);
   const asked =
@@ -179,7 +206,11 @@ export function join(planner: Planner, before: Rows, step: CheckedJoin): Rows {
   const used = [...ofOwnRow, ...outcomes, ...ofJoinedRow];
   // Where the row's own values cannot be read, the joined ones are unknown rather than NULL.
   const unknown = only(type === 'full' && number ? notNull(number) : TRUE, ofOwnRow.filter(isVoiding));
-  const brought = guardedValues(theirs.values, matched, automatic ? used : [...unknown, ...outcomes]);
+  const brought = orMember(
+    step,
+    matched,
+    guardedValues(theirs.values, matched, automatic ? used : [...unknown, ...outcomes]),
+  );
   const rows: Rows = { ...ours, layer, values: new Map([...ours.values, ...brought]) };
   if (automatic) return rows;
 

@@ -1,6 +1,6 @@
 import { present } from '../../model/errors.ts';
 import { type Type, types } from '../../model/type.ts';
-import { cast, form } from '../../sql/build.ts';
+import { cast, coalesce, form, literal } from '../../sql/build.ts';
 import type { Form, Sql } from '../../sql/tree.ts';
 import { converted } from '../coerce.ts';
 import { toInstant } from '../convert/read-moment.ts';
@@ -104,6 +104,13 @@ export const calendar: readonly Builtin[] = [
     },
     parameters: [],
     check: () => now,
+  },
+  {
+    // The end of a version. With no NULL to test for, a join on it stays a plain comparison.
+    name: 'or forever',
+    parameters: ['dated'],
+    check: (call) => call.returns(present(call.args[0]).type, call.args, call.args[0]?.traits),
+    sql: (call) => coalesce(call.value(0), literal('infinity', call.type)),
   },
   {
     name: 'today',

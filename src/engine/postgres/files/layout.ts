@@ -24,7 +24,7 @@ export interface Layout {
 
 const isText = ({ type }: Form) => type.kind === 'text' || type.kind === 'unknown';
 
-function storableName(name: string, place: number): string {
+export function storableName(name: string, place: number): string {
   return Buffer.byteLength(name) > nameBytes || systemColumns.has(name) ? `_column_${place + 1}` : name;
 }
 

@@ -4,6 +4,7 @@ import { type Findings, isNothing, type Node } from '../node.ts';
 import { type Field, field, record } from '../record.ts';
 import { converted, type Shape } from '../shape.ts';
 import { likelyKey } from '../stray-keys.ts';
+import { momentFields } from './history.ts';
 import { namedRules, rule } from './rules.ts';
 import { flag, oneOf, policy, someWords, word, words } from './scalars.ts';
 
@@ -32,7 +33,11 @@ const join = record({
     as: field(word, 'The name by which rules refer to it.', decisive),
     on: field(rule, 'The condition. Without it, the declared relationship is used.', decisive),
     type: field(oneOf('left', 'inner', 'full'), 'The kind of join. The default is `left`.'),
-    missing: field(oneOf('keep', 'fault'), 'What a row with no match gets: NULLs (`keep`, the default) or a fault.'),
+    missing: field(
+      oneOf('keep', 'fault', 'unknown', 'infer'),
+      'What a row with no match gets: NULLs (the default), a fault, the unknown member or a placeholder.',
+    ),
+    ...momentFields,
     many: field(flag, 'Whether a row may match more than one row.'),
     onError: field(policy, 'What a fault of this join does.'),
   },
@@ -67,7 +72,11 @@ const stepShapes: Readonly<Record<Step['kind'], Shape<Step>>> = {
     at,
     rule: text,
   })),
-  join: converted(join, ({ join: dataset, ...values }, at) => dataset && { kind: 'join', at, dataset, ...values }),
+  join: converted(
+    join,
+    ({ join: dataset, at: moment, ...values }, at) =>
+      dataset && { kind: 'join', at, dataset, ...(moment && { moment }), ...values },
+  ),
   aggregate: simpleStep('aggregate', aggregate, 'Leaves one row for each group.', (values, at, { report }) => {
     const { by = [], measures = [], broken } = values;
     if (broken) return undefined;

@@ -1,0 +1,102 @@
+import { join, resolve } from 'node:path';
+import { MapwrightError, UsageError } from '../model/errors.ts';
+import { type BuildInput, type BuiltFile, buildSql, fileName } from '../plan/build.ts';
+import { inputsOf, isFile } from '../plan/inputs.ts';
+import { BuildFolder, isPlainFolder } from './build-folder.ts';
+import { type Compiled, compile } from './check.ts';
+import { loadInputs, pastMoments } from './load-inputs.ts';
+import type { BuildOptions, BuildResult } from './results.ts';
+
+interface Variant extends Compiled {
+  readonly env: string;
+}
+
+function refuseWrongUsage({ allEnvs, env, url, dialect, only, out }: BuildOptions): void {
+  if (allEnvs && (env !== undefined || url !== undefined))
+    throw new UsageError('--all-envs cannot be used with --env or --url.', 'Leave one of them out.');
+  if (dialect !== undefined && url !== undefined)
+    throw new UsageError('--dialect and --url each choose the engine.', 'Leave one of them out.');
+  if (dialect !== undefined && dialect !== 'duckdb' && dialect !== 'postgres')
+    throw new UsageError(`There is no dialect \`${dialect}\`.`, 'Write duckdb or postgres.');
+  if (only !== undefined && only !== 'sql') throw new UsageError(`There is no part \`${only}\`.`, 'Write --only sql.');
+  if (out === '') throw new UsageError('--out needs the name of a folder.');
+}
+
+/** The project as checked for each environment that is asked for, since engines allow different names. */
+function variantsOf(options: BuildOptions): [Variant, ...Variant[]] {
+  const first = compile(options);
+  const [usual = 'dev', ...others] = first.project.environments.map(({ name }) => name.value);
+  const more = options.allEnvs && first.ok ? others : [];
+  return [{ ...first, env: options.env ?? usual }, ...more.map((env) => ({ ...compile({ ...options, env }), env }))];
+}
+
+async function scriptedFiles({ root, project, destination }: Compiled): Promise<BuildInput['files']> {
+  const sources = new Set(project.targets.flatMap((target) => [...inputsOf(target)].filter(isFile)));
+  if (sources.size === 0) return new Map();
+  const { scriptFiles } = await import('../engine/scripted/script-files.ts');
+  return scriptFiles(root, sources, destination.dialect);
+}
+
+function refuseTodos({ project }: Compiled): void {
+  const todos = project.targets.flatMap(({ name, todo }) => (todo.length > 0 ? `${name} (${todo.join(', ')})` : []));
+  if (todos.length > 0)
+    throw new MapwrightError(`A rule is still a todo in ${todos.join(', ')}.`, 'Write it as a rule.');
+}
+
+async function zipped(files: readonly BuiltFile[]): Promise<Uint8Array> {
+  const { zipSync } = await import('fflate');
+  // A zip holds a wall-clock reading, so one made in the local zone is the same everywhere.
+  const mtime = new Date(2000, 0, 1, 12);
+  return zipSync(Object.fromEntries(files.map(({ path, text }) => [path, Buffer.from(text)])), { mtime });
+}
+
+async function fill(folder: BuildFolder, variant: Variant, options: BuildOptions): Promise<void> {
+  const { project, destination, env } = variant;
+  const input: BuildInput = {
+    dialect: destination.dialect,
+    place: destination.place,
+    param: loadInputs(project, { params: options.params }).param,
+    allowDeletes: options.allowDeletes ?? false,
+    ...pastMoments(options),
+    files: await scriptedFiles(variant),
+  };
+  const forZip: BuiltFile[] = [];
+  for (const file of buildSql(project, input)) {
+    folder.add(file.path, Buffer.from(file.text));
+    if (options.zip) forZip.push(file);
+  }
+  if (options.zip) folder.add(`${fileName(`${project.name}-${env}`)}.zip`, await zipped(forZip));
+  folder.verify();
+}
+
+export async function build(options: BuildOptions): Promise<BuildResult> {
+  refuseWrongUsage(options);
+  const variants = variantsOf(options);
+  const shown = variants.find(({ ok }) => !ok) ?? variants[0];
+  const { ok, diagnostics, root } = shown;
+  if (!ok) return { ok, diagnostics, builds: [] };
+  refuseTodos(shown);
+
+  const out = options.out === undefined ? join(root, 'build') : resolve(options.out);
+  if (options.out === undefined) isPlainFolder(out);
+  const opened: { readonly folder: BuildFolder; readonly variant: Variant; readonly dir: string }[] = [];
+  let succeeded = false;
+  try {
+    for (const variant of variants) {
+      const dir = join(out, fileName(variant.env));
+      const folder = new BuildFolder(dir);
+      opened.push({ folder, variant, dir });
+      await fill(folder, variant, options);
+    }
+    const builds = opened.map(({ folder, variant: { env, destination }, dir }) => ({
+      env,
+      dialect: destination.dialect.name,
+      dir,
+      ...folder.commit(),
+    }));
+    succeeded = true;
+    return { ok, diagnostics, builds };
+  } finally {
+    for (const { folder } of opened.toReversed()) folder.close(succeeded);
+  }
+}

@@ -1,0 +1,95 @@
+import { existsSync } from 'node:fs';
+import { relative, resolve, sep } from 'node:path';
+import type { CheckedSource } from '../../check/checked.ts';
+import { fileColumns } from '../../model/stored.ts';
+import type { ScriptedFile } from '../../plan/build.ts';
+import { fileRequest } from '../../run/relations.ts';
+import type { Dialect } from '../../sql/dialect.ts';
+import { openDuckDb } from '../duckdb/warehouse.ts';
+import { readCsvFiles } from '../files/csv.ts';
+import { matchingFiles } from '../files/find-files.ts';
+import { readJsonLines } from '../files/json-lines.ts';
+import { commonFormat, storedColumns } from '../files/open-file.ts';
+import { readParquet } from '../files/parquet.ts';
+import type { Reader } from '../files/reading.ts';
+import { Scratch } from '../files/scratch.ts';
+import { storableName } from '../postgres/files/layout.ts';
+import { scriptCsv } from './csv.ts';
+import { scriptJsonLines } from './json-lines.ts';
+import { scriptParquet } from './parquet.ts';
+import { type ScriptedReading, type Scripting, unscriptable } from './reading.ts';
+import { withUpload } from './whole-text.ts';
+
+function readingOf(scripting: Scripting): Promise<ScriptedReading> {
+  const { files, path } = scripting;
+  const format = commonFormat(files.length > 0 ? files : [{ name: path, path }]);
+  if (format === readCsvFiles) return scriptCsv(scripting);
+  if (format === readJsonLines) return scriptJsonLines(scripting);
+  if (format === readParquet) return scriptParquet(scripting);
+  throw unscriptable(scripting, 'it is a workbook', 'Save it as CSV');
+}
+
+/** Tells apart the files of one script, without changing when the project gains another. */
+function tableNameFor(source: string, taken: Set<string>): string {
+  let name = `file_${source.toLowerCase().replace(/[^a-z0-9]+/g, '_').slice(0, 40)}`;
+  while (taken.has(name)) name += '_';
+  taken.add(name);
+  return name;
+}
+
+async function scriptFile(reader: Reader, dialect: Dialect, name: string): Promise<ScriptedFile> {
+  const { request } = reader;
+  const written = resolve(request.root, request.settings.path.value);
+  const path = relative(request.root, written).replaceAll(sep, '/');
+  const files = await matchingFiles(request);
+  const isGlob = !existsSync(written) && (files.length > 0 || /[*?[{]/.test(path));
+  const scripting = { ...reader, dialect, path, isGlob, files };
+  const reading = await readingOf(scripting);
+  const { queries, proof, cells = false, nativeDates = false, malformed = false } = reading;
+
+  const stored = storedColumns(request, reading);
+  const columns = new Map(stored.columns);
+  const selected = request.columns.flatMap(({ name: declared }, index) => {
+    const found = columns.get(declared);
+    if (!found) return [];
+    const as = dialect.name === 'postgres' ? storableName(found.name, index) : found.name;
+    columns.set(declared, { ...found, name: as });
+    return `d${index} as ${dialect.identifier(as)}`;
+  });
+  selected.push(fileColumns.file, fileColumns.row, ...(malformed ? [fileColumns.malformed, fileColumns.line] : []));
+  const rows = `select ${selected.join(', ')}`;
+  // A branch of its own, since a test on the rows is never made where there are none.
+  const absent = dialect.text(`No file matches ${path}. Run this from the project folder.`);
+  const guard = proof ? `\nunion all by name\nselect error(${absent}) as _file where not ${proof}` : '';
+  const query = `with ${queries.join(',\n')}\n${rows} from parsed${guard}`;
+  const create = `create temporary table ${name} as\n${query};\n`;
+  const table = `${dialect.temporarySchema}.${name}`;
+  return {
+    relation: { table: { name }, columns, whereMissing: stored.whereMissing, cells, nativeDates, malformed },
+    open: dialect.name === 'postgres' ? `${withUpload(scripting, create)}\nanalyze ${table};\n` : create,
+    close: `drop table ${table};\n`,
+    ...(dialect.name === 'duckdb' && { query }),
+  };
+}
+
+/** Works out how scripts read each source's files, from those that are there now. */
+export async function scriptFiles(
+  root: string,
+  sources: Iterable<CheckedSource>,
+  dialect: Dialect,
+): Promise<Map<CheckedSource, ScriptedFile>> {
+  const embedded = await openDuckDb(':memory:', 'write');
+  const scratch = new Scratch();
+  try {
+    const session = await embedded.connect();
+    const scripted = new Map<CheckedSource, ScriptedFile>();
+    const taken = new Set<string>();
+    for (const source of sources) {
+      const reader = { request: fileRequest(root, source, false), session, scratch };
+      scripted.set(source, await scriptFile(reader, dialect, tableNameFor(source.name, taken)));
+    }
+    return scripted;
+  } finally {
+    await embedded.close().finally(scratch.removeFiles);
+  }
+}

@@ -1,0 +1,145 @@
+import type { CheckedTarget } from '../check/checked.ts';
+import { present } from '../model/errors.ts';
+import { types } from '../model/type.ts';
+import { lowerCase } from '../rule/builtins/texts.ts';
+import { toText } from '../rule/convert/to-text.ts';
+import type { Field } from '../rule/expr.ts';
+import {
+  and,
+  column,
+  exists,
+  FALSE,
+  form,
+  integer,
+  isNull,
+  literal,
+  notNull,
+  op,
+  or,
+  select,
+  subquery,
+  table,
+  text,
+  when,
+} from '../sql/build.ts';
+import type { Select, Sql, Statement } from '../sql/tree.ts';
+import { jsonObject } from './json.ts';
+import type { Judged } from './judge.ts';
+import { emit } from './query/emit.ts';
+import { rejectedIn, type Segment } from './rows.ts';
+import { metaTables } from './run-log.ts';
+import type { Setting } from './setting.ts';
+import type { Trace } from './trace.ts';
+
+/** `meta.held` has the keys of the rows that a target quarantined, for the targets below that must not close them. */
+const held = table(metaTables.held);
+
+const readerOf = ({ reader, key }: Trace) => text(`${reader.name} (${key?.map(({ name }) => name).join(', ')})`);
+
+function keyText({ key }: CheckedTarget, fields: readonly Field[], value: (field: Field) => Sql): Sql {
+  const written = jsonObject(
+    fields.map((field, index) => [present(key[index]).name, toText(value(field), field.type)]),
+  );
+  return key.some(({ traits }) => traits.ignoreCase) ? form(lowerCase, written) : written;
+}
+
+/** Whether a row was rejected before an aggregate or in a joined dataset, where it has no output key. */
+export function rejectedEarlier(segments: readonly Segment[], output: Segment): Sql {
+  return or(
+    ...segments
+      .filter((segment) => segment !== output && segment.verdict)
+      .map((segment) => exists(emit(segment.layer, [{ sql: integer(1) }], { where: rejectedIn(segment) }))),
+  );
+}
+
+/** Notes the keys of a target's rejected rows. NULL stands for a key that cannot be read. */
+export function noteHeld(
+  target: CheckedTarget,
+  setting: Setting,
+  { segment, columns }: Judged,
+  segments: readonly Segment[],
+): Statement[] {
+  const traces = setting.traces.filter(({ above, key }) => above === target && key);
+  if (traces.length === 0 || setting.forgetful) return [];
+  const value = (field: Field) => present(columns[target.mapped.indexOf(field)]);
+  const into = { kind: 'insert', table: metaTables.held, columns: ['run_id', 'target', 'reader', 'key'] } as const;
+  const inserts = traces.flatMap((trace): Statement[] => {
+    const fields = present(trace.key);
+    const about = [setting.runId, text(target.name), readerOf(trace)];
+    const key = when(and(...fields.map((field) => notNull(value(field)))), keyText(trace.reader, fields, value));
+    const earlier = rejectedEarlier(segments, segment);
+    return [
+      ...(segment.verdict
+        ? [
+            {
+              ...into,
+              rows: emit(
+                segment.layer,
+                [...about, key].map((sql, index) => ({ sql, as: present(into.columns[index]) })),
+                { where: rejectedIn(segment) },
+              ),
+            },
+          ]
+        : []),
+      ...(earlier === FALSE
+        ? []
+        : [{ ...into, rows: select([...about, literal(null, types.text)], { where: earlier }) }]),
+    ];
+  });
+  return [{ kind: 'delete', table: metaTables.held, where: op('=', column('target'), text(target.name)) }, ...inserts];
+}
+
+/** The run in which a target last loaded, if it quarantined rows then. */
+function troubledRun({ above }: Trace): Sql {
+  const last = select([when(op('>', column('quarantined'), integer(0)), column('run_id'))], {
+    from: table(metaTables.runTarget),
+    where: and(op('=', column('target'), text(above.name)), op('=', column('status'), text('loaded'))),
+    orderBy: [
+      { by: column('finished_at'), descending: true },
+      { by: column('run_id'), descending: true },
+    ],
+    limit: 1,
+  });
+  return subquery(last);
+}
+
+function keysOf(trace: Trace, test: Sql): Select {
+  const where = and(
+    op('=', column('target'), text(trace.above.name)),
+    op('=', column('reader'), readerOf(trace)),
+    op('=', column('run_id'), troubledRun(trace)),
+    test,
+  );
+  return select([column('key')], { from: held, where });
+}
+
+export interface HeldAbove {
+  /** Whether any target above quarantined a row in its latest load. */
+  readonly any: Sql;
+  /** Whether one of those rows has a key that is not known. */
+  readonly untraced: Sql;
+  /** Whether a stored row's key is that of one of them. */
+  includes(value: (field: Field) => Sql): Sql;
+}
+
+export function heldAbove(target: CheckedTarget, setting: Setting): HeldAbove {
+  const traces = setting.forgetful ? [] : setting.traces.filter(({ reader }) => reader === target);
+  const troubled = (trace: Trace) => notNull(troubledRun(trace));
+  const [known, unknown] = [notNull(column('key')), isNull(column('key'))];
+  return {
+    any: or(...traces.map(troubled)),
+    untraced: or(
+      ...traces.map((trace) =>
+        trace.key
+          ? and(troubled(trace), or(exists(keysOf(trace, unknown)), form('not $1', exists(keysOf(trace, known)))))
+          : troubled(trace),
+      ),
+    ),
+    includes: (value) =>
+      or(
+        ...traces
+          .filter(({ key }) => key)
+          .map((trace) => form('$1 in $2', keyText(target, target.key, value), subquery(keysOf(trace, known)))),
+      ),
+  };
+}

@@ -1,0 +1,147 @@
+import type { CheckedTarget } from '../../check/checked.ts';
+import { present } from '../../model/errors.ts';
+import type { Field } from '../../rule/expr.ts';
+import { and, isNull, notNull, op, TRUE, unless } from '../../sql/build.ts';
+import type { ColumnDefinition, Sql } from '../../sql/tree.ts';
+import type { Fault } from '../faults.ts';
+import { shown } from '../lower.ts';
+import { hasMemberKey, isMember } from '../member.ts';
+import type { Layer } from '../query/layer.ts';
+import { fieldValue, type Planner, type Rows } from '../rows.ts';
+import { comparable } from '../work.ts';
+import { differ, type Kept, storedValue } from './kept.ts';
+
+/** True for the stored row of a key that counts now. */
+export function isCurrent({ target }: Kept, value: (column: ColumnDefinition) => Sql): Sql {
+  const current = target.columns.find(({ name }) => name === 'is_current');
+  return target.timeline && current
+    ? value(current)
+    : and(...target.key.map((field) => notNull(value(field))), unless(isMember(target, value)));
+}
+
+function duplicate(rows: Rows, fields: readonly Field[], message: string, when: Sql): Rows {
+  const value = shown(
+    fields.map((field) => fieldValue(rows, field).sql),
+    fields.map(({ type }) => type),
+  );
+  const fault: Fault = {
+    site: { code: 'duplicate_key', column: fields.map(({ name }) => name).join(', '), message, value },
+    when,
+    decisive: true,
+  };
+  return { ...rows, pending: [...rows.pending, fault] };
+}
+
+/** Outside a history the unknown member is told by its key, so no other row may have that key. */
+export function sparingMember(rows: Rows, target: CheckedTarget): Rows {
+  if (target.timeline || !target.key.every((field) => target.unknownMember?.has(field)) || !target.unknownMember)
+    return rows;
+  return duplicate(
+    rows,
+    target.key,
+    'The unknown member has this key.',
+    hasMemberKey(target, (field) => fieldValue(rows, field).sql),
+  );
+}
+
+function currentLayer({ graph }: Planner, kept: Kept): { layer: Layer; value: (column: ColumnDefinition) => Sql } {
+  const references = new Map(kept.columns.map((each) => [each.name, graph.column(`stored_${each.name}`)]));
+  const value = ({ name }: ColumnDefinition) => present(references.get(name));
+  const defs = kept.columns.map((each) => ({ name: value(each).name, sql: storedValue(kept, each) }));
+  const input = graph.layer('stored', { kind: 'table', table: kept.table, defs });
+  return {
+    layer: graph.layer('stored_now', { kind: 'extend', input, defs: [], where: isCurrent(kept, value) }),
+    value,
+  };
+}
+
+const equal = (fields: readonly Field[], a: (field: Field) => Sql, b: (field: Field) => Sql) =>
+  and(...fields.map((field) => op('=', comparable(a(field), field), comparable(b(field), field))));
+
+/** A key that `append` has stored may come again only with the same values. */
+function withReplays(planner: Planner, rows: Rows, kept: Kept): Rows {
+  const { key } = kept.target;
+  const { layer: other, value } = currentLayer(planner, kept);
+  const incoming = (field: Field) => fieldValue(rows, field).sql;
+  const compared = kept.keeping.tracked.filter(({ name }) => kept.foundAs(name));
+  const layer = planner.graph.layer('find_stored', {
+    kind: 'join',
+    input: rows.layer,
+    other,
+    type: 'left',
+    on: equal(key, incoming, value),
+  });
+  const message = 'A row with this key has been appended with other values.';
+  return duplicate(
+    { ...rows, layer },
+    key,
+    message,
+    and(notNull(value(present(key[0]))), differ(compared, incoming, value)),
+  );
+}
+
+/** A `unique` list must hold against the stored rows that this load leaves as they are, too. */
+function withStoredRepeats(planner: Planner, rows: Rows, kept: Kept, fields: readonly Field[]): Rows {
+  const { graph } = planner;
+  const { key } = kept.target;
+  const incoming = (field: Field) => fieldValue(rows, field).sql;
+  function distinct(name: string, input: Layer, listed: readonly Field[], value: (field: Field) => Sql) {
+    const [marker, references] = [
+      graph.column(`${name}_found`),
+      new Map(listed.map((field) => [field, graph.column(`${name}_${field.name}`)])),
+    ];
+    const defs = [...references].map(([field, reference]) => ({
+      name: reference.name,
+      sql: comparable(value(field), field),
+    }));
+    const layer = graph.layer(name, {
+      kind: 'group',
+      input,
+      by: defs.map(({ sql }) => sql).filter(({ kind }) => kind !== 'literal'),
+      defs: [...defs, { name: marker.name, sql: TRUE }],
+    });
+    return { layer, marker, value: (field: Field): Sql => present(references.get(field)) };
+  }
+  const stored = currentLayer(planner, kept);
+  const sent = distinct('sent', rows.layer, key, incoming);
+  const paired = graph.layer('stored_and_sent', {
+    kind: 'join',
+    input: stored.layer,
+    other: sent.layer,
+    type: 'left',
+    on: equal(key, stored.value, sent.value),
+  });
+  const taken = distinct(
+    'taken',
+    graph.layer('staying', { kind: 'extend', input: paired, defs: [], where: isNull(sent.marker) }),
+    fields,
+    stored.value,
+  );
+  const layer = graph.layer('find_taken', {
+    kind: 'join',
+    input: rows.layer,
+    other: taken.layer,
+    type: 'left',
+    on: equal(fields, incoming, taken.value),
+  });
+  return duplicate(
+    { ...rows, layer },
+    fields,
+    `A stored row with another key has the same ${fields.map(({ name }) => name).join(', ')}.`,
+    notNull(taken.marker),
+  );
+}
+
+/** Adds the faults that a row has against what is stored. */
+export function withConflicts(planner: Planner, rows: Rows, kept: Kept): Rows {
+  const { target, keeping, found } = kept;
+  if (!found) return rows;
+  const lists =
+    keeping.feed === 'full'
+      ? []
+      : target.unique.filter((fields) => !target.key.every((field) => fields.includes(field)));
+  return lists.reduce(
+    (so, fields) => withStoredRepeats(planner, so, kept, fields),
+    target.load === 'append' ? withReplays(planner, rows, kept) : rows,
+  );
+}

@@ -1,0 +1,248 @@
+import type { TableName } from '../../model/stored.ts';
+import type { Field } from '../../rule/expr.ts';
+import {
+  and,
+  COUNT,
+  choose,
+  coalesce,
+  column,
+  FALSE,
+  form,
+  integer,
+  isNull,
+  NULL,
+  notNull,
+  op,
+  or,
+  select,
+  TRUE,
+  table as tableFrom,
+  text,
+  unless,
+  when,
+} from '../../sql/build.ts';
+import type { Query, Select, Sql, Statement } from '../../sql/tree.ts';
+import { heldAbove } from '../held.ts';
+import { addMember } from '../member.ts';
+import { fieldValue } from '../rows.ts';
+import { comparable } from '../work.ts';
+import { isCurrent, withConflicts } from './conflicts.ts';
+import { evolve } from './evolve.ts';
+import { absenceInDoubt, doubtWarning, incomingRows, keepingGates, remember } from './keeping.ts';
+import {
+  anyIn,
+  countOf,
+  differ,
+  type Kept,
+  keptBy,
+  keyValues,
+  named,
+  of,
+  own,
+  passed,
+  sameKey,
+  scratch,
+  storedRows,
+  storedValue,
+} from './kept.ts';
+import type { Staged, Strategy } from './strategy.ts';
+import { insertNumbered, numberExisting } from './surrogates.ts';
+import { isCheapToCount } from './table.ts';
+
+/**
+ * What becomes of a key:
+ * - `new`: it gets a row. `changed`: it gets a new version. `rewritten`: its row gets all the new values.
+ * - `touched`: its row gets the values that are not tracked.
+ * - `deleted` and `absent`: it may be closed. `awaited`: it is an absent placeholder, which stays.
+ * - `unstored`: it is not stored and stays so, because its row is rejected or is a deletion.
+ */
+type Action = 'new' | 'changed' | 'rewritten' | 'touched' | 'deleted' | 'absent' | 'awaited' | 'unstored';
+
+const changesTable: TableName = { name: 'mapwright_changes' };
+const closingTable: TableName = { name: 'mapwright_closing' };
+const [changes, closing] = [tableFrom(changesTable, 'fresh'), tableFrom(closingTable, 'closing')];
+const [incoming, stored] = [of('incoming'), of('stored')];
+const action = column(own.action);
+const among = (...actions: readonly Action[]) => form('$1 in $2', action, form('($*)', ...actions.map(text)));
+
+/** An append compares nothing, but fills a column that is new to the mapping. */
+function comparedFields({ target, keeping, foundAs }: Kept): {
+  tracked: readonly Field[];
+  untracked: readonly Field[];
+} {
+  return target.load === 'append'
+    ? { tracked: [], untracked: keeping.tracked.filter(({ name }) => !foundAs(name)) }
+    : keeping;
+}
+
+const currentRows = (kept: Kept): Select =>
+  storedRows(
+    kept,
+    kept.columns,
+    isCurrent(kept, (each) => storedValue(kept, each)),
+  );
+
+/** One join of the input with the current rows finds every change. */
+function findChanges(kept: Kept, staged: Staged): Query {
+  const { target, keeping, setting } = kept;
+  const { tracked, untracked } = comparedFields(kept);
+  const act = (name: Action) => text(name);
+  const unknown = isNull(column(own.found, 'stored'));
+  const inferred = target.inferredInto ? column('is_inferred', 'stored') : FALSE;
+  // A version that was opened at this very moment is replaced, so that none has zero length.
+  const opened = target.timeline ? op('>=', column('valid_from', 'stored'), setting.now) : TRUE;
+  const decided = choose([
+    [
+      keeping.feed === 'full' ? isNull(column(own.found, 'incoming')) : FALSE,
+      when(inferred, act('awaited'), act('absent')),
+    ],
+    [staged.judged.segment.verdict ? column(own.held, 'incoming') : FALSE, when(unknown, act('unstored'))],
+    [keeping.deleted ? column(own.deleted, 'incoming') : FALSE, when(unknown, act('unstored'), act('deleted'))],
+    [unknown, act('new')],
+    [inferred, act('rewritten')],
+    [differ(tracked, incoming, stored), when(opened, act('rewritten'), act('changed'))],
+    [differ(untracked, incoming, stored), act('touched')],
+  ]);
+  const values = target.mapped.map((field) => ({
+    sql: target.key.includes(field) ? coalesce(stored(field), incoming(field)) : incoming(field),
+    as: field.name,
+  }));
+  const joined = select([...values, { sql: decided, as: own.action }], {
+    from: named(incomingRows(staged), 'incoming'),
+    joins: [
+      {
+        type: keeping.feed === 'full' ? 'full' : 'left',
+        from: named(currentRows(kept), 'stored'),
+        on: sameKey(target.key, 'incoming', 'stored'),
+      },
+    ],
+  });
+  return select([], { star: true, from: named(joined, 'compared'), where: notNull(action) });
+}
+
+/** Returns a row if a key repeats. Each stored key matched once at most if the counts agree, so only new keys are grouped. */
+function repeatedKeys(kept: Kept, { tally }: Staged, current: Sql): Sql {
+  const { key } = kept.target;
+  const matchedRows = op('-', tally.arrived, countOf(changes, among('new', 'unstored')));
+  const matchedKeys = op('-', current, countOf(changes, among('absent', 'awaited')));
+  const where = and(among('new', 'unstored'), ...key.map(({ name }) => notNull(column(name))));
+  const repeats = select([integer(1)], {
+    from: changes,
+    where,
+    groupBy: keyValues(key),
+    having: op('>', COUNT, integer(1)),
+  });
+  return or(op('<>', matchedRows, matchedKeys), anyIn(named(repeats, 'repeats')));
+}
+
+function applyChanges(kept: Kept, closes: boolean): Statement[] {
+  const { target, keeping, table, setting } = kept;
+  const { tracked, untracked } = comparedFields(kept);
+  const versioned = target.timeline !== undefined;
+  const matches = (other: string, ...tests: readonly Sql[]) =>
+    and(sameKey(target.key, 'stored', other), versioned ? column('is_current', 'stored') : TRUE, ...tests);
+  const real = target.inferredInto ? [{ as: 'is_inferred', sql: FALSE }] : [];
+  const stamps = keeping.stamps.map(({ field, once }) => ({
+    as: field.name,
+    sql: once ? coalesce(stored(field), of('fresh')(field)) : of('fresh')(field),
+  }));
+  const update = (wanted: Action, fields: readonly Field[], more: typeof real): Statement[] =>
+    fields.length + more.length === 0
+      ? []
+      : [
+          {
+            kind: 'update',
+            table,
+            as: 'stored',
+            set: [...passed(fields, 'fresh'), ...stamps, ...more],
+            from: changes,
+            where: matches('fresh', among(wanted)),
+          },
+        ];
+  const ended = [
+    { as: 'valid_to', sql: setting.now },
+    { as: 'is_current', sql: FALSE },
+  ];
+  const justOpened = versioned ? op('>=', column('valid_from', 'stored'), setting.now) : TRUE;
+  const opening = versioned
+    ? [
+        { as: 'valid_from', sql: setting.now },
+        { as: 'is_current', sql: TRUE },
+      ]
+    : [];
+  const existing: Statement[] = [
+    ...update('rewritten', [...tracked, ...untracked], real),
+    ...update('touched', untracked, []),
+    ...(closes
+      ? [{ kind: 'delete', table, as: 'stored', using: closing, where: matches('closing', justOpened) } as const]
+      : []),
+  ];
+  if (versioned) {
+    const keysOf = (from: typeof changes, where?: Sql) => select(passed(target.key), { from, where });
+    const parts = [keysOf(changes, among('changed')), ...(closes ? [keysOf(closing)] : [])];
+    existing.push({
+      kind: 'update',
+      table,
+      as: 'stored',
+      set: ended,
+      from: named({ kind: 'union', parts }, 'ending'),
+      where: matches('ending'),
+    });
+  }
+  const fresh = named(
+    select([...passed(target.mapped), ...opening], { from: changes, where: among('new', 'changed') }),
+    'fresh',
+  );
+  const values = [...passed([...target.mapped, ...opening.map(({ as }) => ({ name: as }))], 'fresh'), ...real];
+  return [...(kept.found ? existing : []), insertNumbered(kept, { from: fresh, values })];
+}
+
+const provesKey = ({ keeping }: Pick<Kept, 'keeping'>) => keeping.feed === 'full';
+
+/** `append`, `merge` and `history`: each compares its input with the one current row of each key. */
+export const currentLoad: Strategy = {
+  create: ({ target, setting }) => evolve(keptBy(target, setting)),
+  staging: ({ target }) => ({ streams: target.keeping?.feed === 'full' && isCheapToCount(target) }),
+  extend(planner, rows, { target, setting }) {
+    const kept = keptBy(target, setting);
+    const checked = withConflicts(planner, rows, kept);
+    const proved =
+      planner.mode === 'trusting' && provesKey(kept) && !target.key.some((field) => comparable(NULL, field) !== NULL);
+    return proved ? { ...checked, unrepeated: target.key.map((field) => fieldValue(rows, field).sql) } : checked;
+  },
+  plan(staged) {
+    const { target, setting, planner } = staged;
+    const kept = keptBy(target, setting);
+    const full = kept.keeping.feed === 'full';
+    const closes = full || kept.keeping.deleted !== undefined;
+    const doubt = full ? absenceInDoubt(staged) : FALSE;
+    const gone = and(among('absent'), unless(doubt), unless(heldAbove(target, setting).includes(of('fresh'))));
+    const toClose = select([...passed(target.key), { sql: among('absent'), as: own.absent }], {
+      from: changes,
+      where: or(among('deleted'), full ? gone : FALSE),
+    });
+    const current = countOf(named(currentRows(kept), 'stored'));
+    const closed = closes ? countOf(closing) : integer(0);
+    return {
+      stage: [scratch(changesTable, findChanges(kept, staged)), ...(closes ? [scratch(closingTable, toClose)] : [])],
+      disproved: planner.mode === 'trusting' && provesKey(kept) ? repeatedKeys(kept, staged, current) : FALSE,
+      gates:
+        closes || target.timeline
+          ? keepingGates(kept, { absent: closes ? countOf(closing, column(own.absent)) : closed, all: closed, current })
+          : [],
+      warning: doubtWarning(doubt, anyIn(changes, among('absent'))),
+      changes: [
+        { sql: countOf(changes, among('new')), as: 'inserted' },
+        { sql: countOf(changes, among('changed', 'rewritten', 'touched')), as: 'updated' },
+        { sql: closed, as: 'deleted' },
+      ],
+      apply: [
+        ...evolve(kept),
+        ...numberExisting(kept),
+        ...addMember(target, kept.table),
+        ...applyChanges(kept, closes),
+        ...remember(kept, staged),
+      ],
+    };
+  },
+};

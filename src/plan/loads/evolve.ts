@@ -1,0 +1,104 @@
+import type { CheckedTarget } from '../../check/checked.ts';
+import { keepsRows } from '../../check/keeping.ts';
+import { Refusal } from '../../model/errors.ts';
+import type { StoredTable } from '../../model/stored.ts';
+import { fits, isExact, type Type, typeName } from '../../model/type.ts';
+import type { ColumnDefinition, Statement } from '../../sql/tree.ts';
+import { roleOf } from '../ownership.ts';
+import { createIndexes, describe, shapedRole, sparingDependents } from './describe.ts';
+import type { Kept } from './kept.ts';
+
+/** What a table's mark says of it beyond its load. DuckDB forgets the length of a text, so that is there too. */
+interface Terms {
+  readonly key: readonly string[];
+  readonly lengths: Readonly<Record<string, number>>;
+}
+
+function termsOf({ key, columns }: CheckedTarget): Terms {
+  const lengths = columns.flatMap(({ name, type }) =>
+    type.kind === 'text' && type.length ? [[name.toLowerCase(), type.length] as const] : [],
+  );
+  return {
+    key: key.map(({ name, traits }) => `${name.toLowerCase()}${traits.ignoreCase ? ' in any case' : ''}`).sort(),
+    lengths: Object.fromEntries(lengths),
+  };
+}
+
+// A bracket in a column's name must not read as the start of a mark.
+export const keptRole = (target: CheckedTarget, columns: readonly ColumnDefinition[]): string =>
+  shapedRole(`${target.load} ${JSON.stringify(termsOf(target)).replaceAll('[mapwright', '\\u005bmapwright')}`, columns);
+
+const loadOf = (found: StoredTable) => /^\w*/.exec(roleOf(found) ?? '')?.[0];
+
+function refusal({ table }: StoredTable, problem: string, remedy: string): Refusal {
+  const name = `${table.schema}.${table.name}`;
+  return new Refusal(
+    `${name} ${problem}`,
+    `${remedy}. To start it anew and keep the old rows, give the target a new name or rename ${name} in the warehouse.`,
+  );
+}
+
+/** Refuses to load over a table in another way than it was loaded, if either way keeps rows. */
+export function refuseOtherLoad({ load }: CheckedTarget, found: StoredTable | undefined): void {
+  const before = found && loadOf(found);
+  if (found && before !== load && [before, load].some((each) => keepsRows(each as typeof load))) {
+    throw refusal(
+      found,
+      `was made with \`load: ${before}\`, and the mapping says \`load: ${load}\`.`,
+      'Change `load` back',
+    );
+  }
+}
+
+function widens(from: Type, to: Type): boolean {
+  return (fits(from, to) && isExact(from) === isExact(to)) || (from.kind === 'date' && to.kind === 'timestamp');
+}
+
+function changes(kept: Kept, found: StoredTable): Statement[] {
+  const { target, table } = kept;
+  const before: Terms = JSON.parse(/\{.*\}/s.exec(roleOf(found) ?? '')?.[0] ?? '{ "key": [], "lengths": {} }');
+  const { key } = termsOf(target);
+  if (before.key.join() !== key.join())
+    throw refusal(
+      found,
+      `has the key (${before.key.join(', ')}), and the mapping says (${key.join(', ')}).`,
+      'Change the `key` back',
+    );
+  return kept.columns.flatMap((column): Statement[] => {
+    const stored = kept.foundAs(column.name);
+    if (!stored) return [{ kind: 'add column', table, column }];
+    const length = Object.hasOwn(before.lengths, column.name.toLowerCase())
+      ? before.lengths[column.name.toLowerCase()]
+      : undefined;
+    const type: Type = stored.type.kind === 'text' && length ? { kind: 'text', length } : stored.type;
+    if (!widens(type, column.type)) {
+      throw refusal(
+        found,
+        `keeps \`${stored.name}\` as ${typeName(type)}, which ${typeName(column.type)} may not hold.`,
+        `Declare \`${column.name}\` as ${typeName(type)} or wider, or give the new values a new column`,
+      );
+    }
+    const spell = kept.setting.dialect.type;
+    return [
+      ...(stored.name === column.name
+        ? []
+        : [{ kind: 'rename column', table, column: stored.name, to: column.name } as const]),
+      ...(spell(type) === spell(column.type) ? [] : [{ kind: 'retype column', table, column } as const]),
+    ];
+  });
+}
+
+/** Makes the table match the mapping and keeps all its rows, or throws a `Refusal` if that cannot be done. */
+export function evolve(kept: Kept): Statement[] {
+  const { target, table, columns, found, setting } = kept;
+  const described = [...describe('table', kept, keptRole(target, columns)), ...createIndexes(target, table)];
+  if (!found) return [{ kind: 'create table', table, columns }, ...described];
+  if (setting.scripted) return [];
+  const altered = changes(kept, found);
+  // DuckDB alters no column of a table that has an index.
+  const unindexed = createIndexes(target, table).flatMap((index): Statement[] =>
+    index.kind === 'create index' ? [{ kind: 'drop index', table, name: index.name }] : [],
+  );
+  const adding = altered.every(({ kind }) => kind === 'add column');
+  return [...(adding ? altered : sparingDependents(kept, [...unindexed, ...altered])), ...described];
+}

@@ -1,0 +1,130 @@
+import type { CheckedTarget, Keeping } from '../../check/checked.ts';
+import { present } from '../../model/errors.ts';
+import { beside } from '../../model/placement.ts';
+import type { StoredColumn, StoredTable, TableName } from '../../model/stored.ts';
+import { typeName, types } from '../../model/type.ts';
+import type { Field } from '../../rule/expr.ts';
+import {
+  and,
+  COUNT,
+  cast,
+  column,
+  exists,
+  form,
+  integer,
+  literal,
+  op,
+  or,
+  select,
+  subquery,
+  TRUE,
+  table as tableFrom,
+} from '../../sql/build.ts';
+import type { ColumnDefinition, From, Output, Query, Select, Sql, Statement } from '../../sql/tree.ts';
+import { ours } from '../ownership.ts';
+import type { Setting } from '../setting.ts';
+import { comparable } from '../work.ts';
+
+/** The table in which a target keeps its rows, as the model wants it and as it is found. */
+export interface Kept {
+  readonly target: CheckedTarget;
+  readonly keeping: Keeping;
+  readonly setting: Setting;
+  readonly table: TableName;
+  readonly columns: readonly ColumnDefinition[];
+  readonly found: StoredTable | undefined;
+  /** A column of the model as it is found, or undefined if it is new. */
+  readonly foundAs: (name: string) => StoredColumn | undefined;
+}
+
+export const recordedSuffix = '__recorded';
+
+export const recordedColumns: readonly ColumnDefinition[] = ['recorded_from', 'recorded_to'].map((name) => ({
+  name,
+  type: types.timestamptz,
+}));
+
+export function keptBy(target: CheckedTarget, setting: Setting): Kept {
+  const dual = target.load === 'dual_history';
+  const place = setting.place(target.name);
+  const table = dual ? beside(place, recordedSuffix) : place;
+  const found = ours(setting.found(table));
+  const byName = new Map(found?.columns.map((stored) => [stored.name.toLowerCase(), stored]));
+  return {
+    target,
+    keeping: present(target.keeping),
+    setting,
+    table,
+    columns: dual ? [...target.columns, ...recordedColumns] : target.columns,
+    found,
+    foundAs: (name) => byName.get(name.toLowerCase()),
+  };
+}
+
+/** The columns that a mapping no longer has. They stay, unfilled. */
+export function leftovers({ found, columns }: Kept): StoredColumn[] {
+  const wanted = new Set(columns.map(({ name }) => name.toLowerCase()));
+  return found?.columns.filter(({ name }) => !wanted.has(name.toLowerCase())) ?? [];
+}
+
+/** A stored value as the model sees it, before the table has been changed to match. */
+export function storedValue({ foundAs }: Kept, { name, type }: ColumnDefinition): Sql {
+  const stored = foundAs(name);
+  if (!stored) return literal(null, type);
+  return type.kind === 'text' || typeName(stored.type) === typeName(type)
+    ? column(stored.name)
+    : cast(column(stored.name), type);
+}
+
+/** The names of the columns that loads pass between their own statements. */
+export const own = {
+  found: '_mapwright_found',
+  held: '_mapwright_held',
+  deleted: '_mapwright_deleted',
+  effective: '_mapwright_effective',
+  since: '_mapwright_since',
+  action: '_mapwright_action',
+  absent: '_mapwright_absent',
+} as const;
+
+/** Some stored rows as the model sees them. There are none before the first load. */
+export function storedRows(kept: Kept, columns: readonly ColumnDefinition[], where: Sql): Select {
+  const outputs = [
+    ...columns.map((each) => ({ sql: storedValue(kept, each), as: each.name })),
+    { sql: TRUE, as: own.found },
+  ];
+  return kept.found ? select(outputs, { from: tableFrom(kept.table), where }) : select(outputs, { limit: 0 });
+}
+
+export const named = (query: Query, as: string): From => ({ kind: 'query', query, as });
+
+export const passed = (names: readonly { readonly name: string }[], from?: string): Required<Output>[] =>
+  names.map(({ name }) => ({ sql: column(name, from), as: name }));
+
+export const keyValues = (key: readonly Field[], from?: string): Sql[] =>
+  key.map((field) => comparable(column(field.name, from), field));
+
+export function sameKey(key: readonly Field[], a: string, b: string): Sql {
+  const others = keyValues(key, b);
+  return and(...keyValues(key, a).map((value, index) => op('=', value, present(others[index]))));
+}
+
+/** Values are compared exactly, NULL included. */
+export function differ(fields: readonly Field[], a: (field: Field) => Sql, b: (field: Field) => Sql): Sql {
+  return or(
+    ...fields.map((field) => form('$1 is distinct from $2', comparable(a(field), field), comparable(b(field), field))),
+  );
+}
+
+export const of =
+  (from: string) =>
+  ({ name }: { readonly name: string }): Sql =>
+    column(name, from);
+
+export const countOf = (from: From, where?: Sql): Sql => subquery(select([COUNT], { from, where }));
+
+export const anyIn = (from: From, where?: Sql): Sql => exists(select([integer(1)], { from, where }));
+
+export const noneIn = (from: From, where?: Sql): Sql => form('not $1', anyIn(from, where));
+
+export const scratch = (table: TableName, query: Query): Statement => ({ kind: 'create table as', table, query });

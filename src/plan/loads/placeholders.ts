@@ -1,0 +1,80 @@
+import type { CheckedTarget, Inference } from '../../check/checked.ts';
+import { MapwrightError } from '../../model/errors.ts';
+import type { TableName } from '../../model/stored.ts';
+import { and, column, FALSE, isNull, op, select, TRUE, table as tableFrom, unless } from '../../sql/build.ts';
+import type { Statement } from '../../sql/tree.ts';
+import { flow, plannerFor } from '../flow.ts';
+import { inputsOf } from '../inputs.ts';
+import { isMember } from '../member.ts';
+import type { Setting } from '../setting.ts';
+import { keptBy, named, noneIn, of, passed, sameKey, scratch } from './kept.ts';
+import { insertNumbered, saveCounters } from './surrogates.ts';
+
+/** The joins with `missing: infer` that a target's SQL holds. */
+export function inferencesOf(target: CheckedTarget): Inference[] {
+  const inlined = [...inputsOf(target)].filter(
+    (dataset): dataset is CheckedTarget => dataset.kind === 'target' && dataset.load === 'inline',
+  );
+  return [...inlined, target].flatMap(({ steps }) =>
+    steps.flatMap((step) => (step.kind === 'join' && step.inference) || []),
+  );
+}
+
+const askedTable: TableName = { name: 'mapwright_asked' };
+
+function addPlaceholders({ into }: Inference, setting: Setting): Statement[] {
+  if (!setting.relationOf(into).columns.has('is_inferred'))
+    throw new MapwrightError(`\`${into.name}\` has no column \`is_inferred\` yet.`, `Run \`${into.name}\` first.`);
+  const kept = keptBy(into, { ...setting, found: () => undefined });
+  const { table } = kept;
+  const { key, timeline, load } = into;
+  const asked = tableFrom(askedTable, 'fresh');
+  const sameRow = and(sameKey(key, 'stored', 'fresh'), unless(isMember(into, of('stored'))));
+  const unknown = select([], {
+    star: true,
+    from: asked,
+    where: and(noneIn(tableFrom(table, 'stored'), sameRow), timeline ? TRUE : unless(isMember(into, of('fresh')))),
+  });
+  const values = [
+    ...passed([...key, ...(timeline ? [timeline.valid.from] : [])], 'fresh'),
+    { sql: TRUE, as: 'is_inferred' },
+    ...(timeline ? [{ sql: TRUE, as: 'is_current' }] : []),
+    ...(load === 'dual_history' ? [{ sql: setting.now, as: 'recorded_from' }] : []),
+  ];
+  const earlier = and(
+    sameRow,
+    column('is_inferred', 'stored'),
+    op('<', column('valid_from', 'fresh'), column('valid_from', 'stored')),
+    load === 'dual_history' ? isNull(column('recorded_to', 'stored')) : TRUE,
+  );
+  const reachBack: Statement = {
+    kind: 'update',
+    table,
+    as: 'stored',
+    set: passed([{ name: 'valid_from' }], 'fresh'),
+    from: asked,
+    where: timeline ? earlier : FALSE,
+  };
+  return [
+    ...(timeline ? [reachBack] : []),
+    insertNumbered(kept, { from: named(unknown, 'fresh'), values }),
+    ...saveCounters(kept),
+  ];
+}
+
+/** Adds a placeholder for each key that a target's joins ask for and that has no row at all, before its rows are staged. */
+export function placeholders(target: CheckedTarget, setting: Setting): Statement[] {
+  return inferencesOf(target).flatMap((inference) => {
+    const planner = plannerFor(target, setting, 'guarded');
+    flow(planner, target);
+    return planner.asked
+      .filter((each) => each.inference === inference)
+      .flatMap(({ stages, query }) => {
+        const made = [...stages, scratch(askedTable, query)];
+        const drops = made.flatMap((each): Statement[] =>
+          each.kind === 'create table as' ? [{ kind: 'drop', object: 'table', table: each.table }] : [],
+        );
+        return [...made, ...addPlaceholders(inference, setting), ...drops];
+      });
+  });
+}

@@ -1,0 +1,139 @@
+import { types } from '../../model/type.ts';
+import type { Field } from '../../rule/expr.ts';
+import {
+  and,
+  coalesce,
+  column,
+  form,
+  integer,
+  isNull,
+  op,
+  ordered,
+  over,
+  select,
+  subquery,
+  table as tableFrom,
+  unless,
+} from '../../sql/build.ts';
+import type { From, Join, Output, Sql, Statement } from '../../sql/tree.ts';
+import { isMember, memberValue } from '../member.ts';
+import { stateOf } from '../state.ts';
+import { anyIn, type Kept, keyValues, named, of, passed, sameKey } from './kept.ts';
+
+function counterOf({ setting, table }: Kept, { name }: Field) {
+  const state = stateOf(setting, table, `counter ${name.toLowerCase()}`, types.bigint);
+  const highest = subquery(select([form('max($1)', column(name))], { from: tableFrom(table) }));
+  const reached = form('greatest($*)', state.value, highest, integer(0));
+  return { reached, save: state.write(reached) };
+}
+
+/** Remembers the highest number given, so that it is not given again after its row is deleted. */
+export const saveCounters = (kept: Kept): Statement[] =>
+  kept.keeping.surrogates.flatMap(({ field }) => counterOf(kept, field).save);
+
+const isPerVersion = ({ target }: Kept, kind: 'entity' | 'version') =>
+  kind === 'version' && target.timeline !== undefined;
+
+function inOrder(kept: Kept, from: string, perVersion: boolean) {
+  const { key } = kept.target;
+  const keys = keyValues(key, from).map((value, index) => ({ by: ordered(value, key[index]?.type ?? types.text) }));
+  return perVersion ? [...keys, { by: column('valid_from', from) }] : keys;
+}
+
+/** Numbers the rows that were there before a surrogate was added to the mapping. */
+export function numberExisting(kept: Kept): Statement[] {
+  const { target, table, found } = kept;
+  const added = found ? kept.keeping.surrogates.filter(({ field }) => !kept.foundAs(field.name)) : [];
+  return added.flatMap(({ field, of: kind }): Statement[] => {
+    const perVersion = isPerVersion(kept, kind);
+    const identity = [...target.key, ...(perVersion ? [{ name: 'valid_from' }] : [])];
+    const number = op(
+      '+',
+      counterOf(kept, field).reached,
+      over(form('dense_rank()'), { partition: [], order: inOrder(kept, 'stored', perVersion) }),
+    );
+    const numbers = select([...passed(identity, 'stored'), { sql: number, as: field.name }], {
+      from: tableFrom(table, 'stored'),
+      where: unless(isMember(target, of('stored'))),
+      groupBy: identity.map(of('stored')),
+    });
+    const same = and(
+      sameKey(target.key, 'stored', 'numbers'),
+      ...(perVersion ? [op('=', column('valid_from', 'stored'), column('valid_from', 'numbers'))] : []),
+    );
+    const member: Statement[] = target.unknownMember
+      ? [
+          {
+            kind: 'update',
+            table,
+            set: [{ as: field.name, sql: memberValue(target, field) }],
+            where: isMember(target, ({ name }) => column(name)),
+          },
+        ]
+      : [];
+    return [
+      {
+        kind: 'update',
+        table,
+        as: 'stored',
+        set: [{ as: field.name, sql: column(field.name, 'numbers') }],
+        from: named(numbers, 'numbers'),
+        where: same,
+      },
+      ...member,
+    ];
+  });
+}
+
+export interface NewRows {
+  /** It is called `fresh`, has the target's key and, in a history, `valid_from`. */
+  readonly from: From;
+  readonly where?: Sql;
+  /** Every column to fill but the surrogates. */
+  readonly values: readonly Required<Output>[];
+  /** A number that a version takes over from a placeholder. */
+  readonly inherited?: (field: Field) => Sql;
+}
+
+/** Inserts rows with their surrogates: the numbers that their key or version has had, or else the next ones. */
+export function insertNumbered(kept: Kept, { from, where, values, inherited }: NewRows): Statement {
+  const { target, table } = kept;
+  const joins: Join[] = [];
+  const numbers = kept.keeping.surrogates.map(({ field, of: kind }, index) => {
+    const perVersion = isPerVersion(kept, kind);
+    const alias = `earlier_${index + 1}`;
+    // Only a history still has a key or a version that is inserted again.
+    const recurs = target.load === 'dual_history' || (target.load === 'history' && !perVersion);
+    if (recurs) {
+      const identity = [...keyValues(target.key, 'stored'), ...(perVersion ? [column('valid_from', 'stored')] : [])];
+      const names = [...target.key.map(({ name }) => name), 'valid_from'];
+      const earlier = select(
+        [
+          ...identity.map((sql, place) => ({ sql, as: names[place] ?? '' })),
+          { sql: form('max($1)', column(field.name, 'stored')), as: field.name },
+        ],
+        {
+          from: tableFrom(table, 'stored'),
+          where: and(unless(isMember(target, of('stored'))), anyIn(from, sameKey(target.key, 'stored', 'fresh'))),
+          groupBy: identity,
+        },
+      );
+      const on = and(
+        sameKey(target.key, 'fresh', alias),
+        ...(perVersion ? [op('=', column('valid_from', 'fresh'), column('valid_from', alias))] : []),
+      );
+      joins.push({ type: 'left', from: named(earlier, alias), on });
+    }
+    const had = recurs
+      ? coalesce(...(perVersion && inherited ? [inherited(field)] : []), column(field.name, alias))
+      : undefined;
+    const place = over(form('dense_rank()'), {
+      partition: had ? [isNull(had)] : [],
+      order: inOrder(kept, 'fresh', perVersion),
+    });
+    const next = op('+', counterOf(kept, field).reached, place);
+    return { sql: had ? coalesce(had, next) : next, as: field.name };
+  });
+  const outputs = [...values, ...numbers];
+  return { kind: 'insert', table, columns: outputs.map(({ as }) => as), rows: select(outputs, { from, joins, where }) };
+}

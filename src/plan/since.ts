@@ -1,0 +1,63 @@
+import type { CheckedTarget } from '../check/checked.ts';
+import { isDated, type Type, types } from '../model/type.ts';
+import type { Field } from '../rule/expr.ts';
+import { cast, form, integer, NULL, notNull, op, subquery, unless, when } from '../sql/build.ts';
+import type { Sql, Statement } from '../sql/tree.ts';
+import { settle } from './faults.ts';
+import { emit } from './query/emit.ts';
+import type { Layer } from './query/layer.ts';
+import { fieldValue, type Planner, type Rows } from './rows.ts';
+import type { Setting } from './setting.ts';
+import { type State, stateOf } from './state.ts';
+import { Work } from './work.ts';
+
+/** The rows that a load with `since` read, and the value by which it chose them. */
+export interface Increment {
+  readonly layer: Layer;
+  readonly value: Sql;
+  readonly mark: State;
+  /** The mark was not used, so it starts anew. */
+  readonly full: boolean;
+}
+
+function markOf(setting: Setting, target: CheckedTarget, { name, type }: Field): State {
+  return stateOf(setting, setting.place(target.name), `since ${target.from.dataset.name}.${name} ${type.kind}`, type);
+}
+
+function lessLookback(mark: Sql, type: Type, lookback: number): Sql {
+  if (lookback === 0) return mark;
+  if (type.kind === 'date') return op('-', mark, integer(Math.ceil(lookback / 86_400)));
+  return isDated(type)
+    ? form("$1 - $2 * interval '1 second'", mark, cast(integer(lookback), types.bigint))
+    : op('-', mark, integer(lookback));
+}
+
+/** Leaves out the rows that an earlier load has seen. A row whose value is NULL or faulty is always read. */
+export function readSince(planner: Planner, rows: Rows, target: CheckedTarget): Rows {
+  const since = target.keeping?.since;
+  if (!since) return rows;
+  const { setting } = planner;
+  const found = setting.found(setting.place(target.name));
+  // A new column is empty in all earlier rows, until they are read again.
+  const full =
+    setting.full || !target.mapped.every(({ name }) => found?.columns.some((stored) => stored.name === name));
+  const mark = markOf(setting, target, since.field);
+  const work = new Work(planner, rows);
+  const value = work.bench.name('since', settle(fieldValue(rows, since.field)));
+  const { layer } = work.done(
+    'since',
+    full ? undefined : unless(op('<', value, lessLookback(mark.value, since.field.type, since.lookback))),
+  );
+  planner.increments.push({ layer, value, mark, full });
+  return { ...rows, layer, feeds: [{ layer }] };
+}
+
+/** Moves the mark to the highest value read, but not past a quarantined row, and not at all while `waiting`. */
+export function moveMark({ layer, value, mark, full }: Increment, lowestHeld: Sql, waiting: Sql): Statement[] {
+  const highest = subquery(emit(layer, [{ sql: form('max($1)', value) }]));
+  const reached = full
+    ? when(unless(waiting), highest)
+    : when(waiting, mark.value, form('greatest($*)', mark.value, highest));
+  // `least` skips NULL, which here means that there is no mark yet.
+  return mark.write(lowestHeld === NULL ? reached : when(notNull(reached), form('least($*)', reached, lowestHeld)));
+}

@@ -1,0 +1,101 @@
+import type { CheckedDataset, CheckedProject, CheckedTarget, Scan } from '../check/checked.ts';
+import { scaleOf } from '../model/type.ts';
+import { type Expr, type Field, fieldsOf } from '../rule/expr.ts';
+
+/** A target above `reader` whose quarantined rows may be missing from the reader's input. */
+export interface Trace {
+  readonly above: CheckedTarget;
+  readonly reader: CheckedTarget;
+  /** Its columns that the reader's key is a copy of. Undefined if the key cannot be traced to it. */
+  readonly key: readonly Field[] | undefined;
+}
+
+/** For each column that a target's steps or outputs define, the rules that it may come from. */
+function definitionsIn({ steps, outputs }: CheckedTarget): Map<Field, readonly Expr[]> {
+  const definitions = new Map<Field, readonly Expr[]>();
+  for (const step of steps) {
+    if (step.kind === 'union') for (const { field, left, right } of step.columns) definitions.set(field, [left, right]);
+    const defined =
+      step.kind === 'derive' ? step.columns : step.kind === 'aggregate' ? [...step.by, ...step.measures] : [];
+    for (const { field, rule } of defined) definitions.set(field, [rule]);
+  }
+  for (const { field, rule, default: fallback } of outputs)
+    definitions.set(field, fallback ? [rule, fallback] : [rule]);
+  return definitions;
+}
+
+/** The field that a rule copies, so that both print alike. */
+function copied(rule: Expr): Field | undefined {
+  if (rule.kind === 'field') return rule.field;
+  const [inner] = rule.kind === 'convert' ? rule.args : [];
+  const family = ({ type }: Expr) =>
+    ['smallint', 'integer', 'bigint'].includes(type.kind) ? 'integer' : `${type.kind} ${scaleOf(type)}`;
+  return inner && family(inner) === family(rule) ? copied(inner) : undefined;
+}
+
+/** The scans whose missing row can take a row, or its key, out of a target's output. */
+function scansThatMatter(
+  target: CheckedTarget,
+  key: readonly Field[],
+  definitions: Map<Field, readonly Expr[]>,
+): Scan[] {
+  const deciding = new Set<Field>(key);
+  const use = (rules: readonly Expr[]) => rules.flatMap(fieldsOf).forEach((field) => void deciding.add(field));
+  const spread = () => deciding.forEach((field) => void use(definitions.get(field) ?? []));
+  const scans = [target.from];
+  use(target.keeping?.deleted ? [target.keeping.deleted.rule] : []);
+  for (const step of target.steps.toReversed()) {
+    if (step.kind === 'filter') use([step.rule]);
+    else if (step.kind === 'latest') use([...step.per, ...step.by]);
+    else if (step.kind === 'aggregate') use(step.by.map(({ rule }) => rule));
+    else if (step.kind === 'union') scans.push(step.scan);
+    else if (step.kind === 'join') {
+      spread();
+      if (step.type === 'left' && !step.many && !step.scan.fields.some((field) => deciding.has(field))) continue;
+      // A row that such a join misses is quarantined here, where its key is known.
+      if (step.missing !== 'fault' || step.many) scans.push(step.scan);
+      use([step.on]);
+    }
+  }
+  return scans;
+}
+
+function originIn(scan: Scan, field: Field, definitions: Map<Field, readonly Expr[]>): Field | undefined {
+  const place = scan.fields.indexOf(field);
+  if (place >= 0) return scan.dataset.columns[place];
+  const copies = (definitions.get(field) ?? []).map(copied);
+  return copies.includes(undefined)
+    ? undefined
+    : copies.map((copy) => copy && originIn(scan, copy, definitions)).find(Boolean);
+}
+
+function tracesOf(reader: CheckedTarget): Trace[] {
+  const traces: Trace[] = [];
+  const seen = new Set<string>();
+  function reach(dataset: CheckedDataset, key: readonly Field[] | undefined): void {
+    const signature = JSON.stringify([dataset.name, key?.map(({ name }) => name)]);
+    // A target that keeps rows still has the row from before it was quarantined.
+    if (seen.has(signature) || (dataset.kind === 'target' && dataset.keeping)) return;
+    seen.add(signature);
+    if (dataset.kind === 'source') {
+      for (const input of dataset.reads) reach(input, undefined);
+      return;
+    }
+    if (dataset.load !== 'inline') traces.push({ above: dataset, reader, key });
+    climb(dataset, key);
+  }
+  function climb(target: CheckedTarget, key: readonly Field[] | undefined): void {
+    const definitions = definitionsIn(target);
+    for (const scan of scansThatMatter(target, key ?? target.columns, definitions)) {
+      const origins = (key ?? []).flatMap((field) => originIn(scan, field, definitions) ?? []);
+      reach(scan.dataset, origins.length === key?.length ? origins : undefined);
+    }
+  }
+  climb(reader, reader.key);
+  return traces;
+}
+
+/** The traces of every target that would take a missing row for a deletion, or move its `since` past it. */
+export function tracesIn({ targets }: CheckedProject): Trace[] {
+  return targets.filter(({ keeping }) => keeping?.feed === 'full' || keeping?.since).flatMap(tracesOf);
+}
