@@ -6,14 +6,12 @@ import { mapwrightBuild, mapwrightCheck } from '../tools/mapwright.mjs';
 import { sqlmeshLoad } from '../tools/sqlmesh.mjs';
 import { layeredTargets } from '../workloads/layers.mjs';
 
-const TIME_BUILD = false;
-
 export function setup({ dir, scaled }) {
   const targets = layeredTargets(scaled(2000));
   const tenfold = layeredTargets(targets.length * 10);
   const ours = mapwrightCheck(join(dir, 'mapwright'), targets);
   const large = mapwrightCheck(join(dir, 'mapwright-large'), tenfold, `mapwright check of ${tenfold.length}`);
-  const builds = TIME_BUILD ? [mapwrightBuild(join(dir, 'mapwright-build'), targets)] : [];
+  const build = mapwrightBuild(join(dir, 'mapwright-build'), targets);
   const dbt = dbtCompile(join(dir, 'dbt-core'), targets);
   const others = [
     dbt2Parse(join(dir, 'dbt-2'), targets),
@@ -22,13 +20,13 @@ export function setup({ dir, scaled }) {
   ];
   return {
     title: `${targets.length} targets of 20 columns in five layers, from cold`,
-    contenders: [ours, large, ...builds, dbt, ...others],
+    contenders: [ours, large, build, dbt, ...others],
     goals: [
       fasterThan(ours, [dbt], 15),
       fasterThan(ours, others, 2),
       memoryUnder(ours, 400),
       within(large, ours, 10),
-      ...builds.map((build) => fasterThan(build, [dbt], 10)),
+      fasterThan(build, [dbt], 10),
     ],
   };
 }

@@ -37,7 +37,9 @@ export function readColumn(
   share: Share,
 ): ReadColumn {
   if (found.unseen)
-    return readUnseen(raw, column, (value, type) => readColumn(share(value), { name: found.name, type }, column, reading, share));
+    return readUnseen(raw, column, (value, type) =>
+      readColumn(share(value), { name: found.name, type }, column, reading, share),
+    );
   const [{ type }, stored] = [column.field, found.type];
   const { relation, nulls = [], file, can } = reading;
   const spelling = relation.nativeDates ? { ...column.spelling, alsoIso: true } : column.spelling;

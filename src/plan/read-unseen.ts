@@ -5,7 +5,11 @@ import type { Sql } from '../sql/tree.ts';
 import type { ReadColumn } from './read-column.ts';
 
 const hasType = (value: Sql, type: Type): Sql =>
-  form({ duckdb: 'typeof($1) = typeof(cast(null as $2))', postgres: 'pg_typeof($1) = pg_typeof(cast(null as $2))' }, value, typeOf(type));
+  form(
+    { duckdb: 'typeof($1) = typeof(cast(null as $2))', postgres: 'pg_typeof($1) = pg_typeof(cast(null as $2))' },
+    value,
+    typeOf(type),
+  );
 
 const isText = {
   duckdb: "typeof($1) = 'VARCHAR'",

@@ -44,7 +44,6 @@ export function joined(texts: readonly string[], separator: string): string {
 }
 
 export function expressionPrinter(dialect: Dialect, name: Dialect['identifier'], layout: Layout): ExpressionPrinter {
-
   function literal(value: string | null, type: Type): string {
     if (value === null) return type.kind === 'null' ? 'null' : `cast(null as ${dialect.type(type)})`;
     switch (type.kind) {
@@ -81,7 +80,10 @@ export function expressionPrinter(dialect: Dialect, name: Dialect['identifier'],
     // Engines rank `||` differently among the other operators.
     const needed = operator === '||' ? Tightness.atom : own + 1;
     const first = own >= Tightness.sum ? own : needed;
-    return joined(args.map((arg, index) => operand(arg, index === 0 ? first : needed)), ` ${operator} `);
+    return joined(
+      args.map((arg, index) => operand(arg, index === 0 ? first : needed)),
+      ` ${operator} `,
+    );
   }
 
   function ordering({ by, descending, nulls = descending ? 'last' : 'first' }: Ordering): string {

@@ -117,7 +117,9 @@ export function printerFor(dialect: Dialect): Printer {
   const query = (node: Query) => joined(queryLines(node), newline);
 
   function create(object: string, created: TableName): string {
-    return created.schema && created.schema !== dialect.temporarySchema ? `${object} ${table(created)}` : `temporary ${object} ${name(created.name)}`;
+    return created.schema && created.schema !== dialect.temporarySchema
+      ? `${object} ${table(created)}`
+      : `temporary ${object} ${name(created.name)}`;
   }
 
   function statement(node: Statement): string {
@@ -184,5 +186,13 @@ export function printerFor(dialect: Dialect): Printer {
     }
   }
 
-  return { statement, table, script: (statements) => joined(statements.map((node) => `${statement(node)};\n`), '\n') };
+  return {
+    statement,
+    table,
+    script: (statements) =>
+      joined(
+        statements.map((node) => `${statement(node)};\n`),
+        '\n',
+      ),
+  };
 }

@@ -1,6 +1,6 @@
 import { parseArgs } from 'node:util';
 import { expect } from 'vitest';
-import { check, MapwrightError, preview, run, type TargetResult } from '../../src/index.ts';
+import { check, MapwrightError, preview, type RunOptions, run, type TargetResult } from '../../src/index.ts';
 import { csvLine, type Sandbox } from './sandbox.ts';
 
 /** What a command returned, or the refusal that it threw. */
@@ -14,7 +14,11 @@ export interface Outcome {
   readonly error?: { readonly message: string; readonly hint: string | undefined };
 }
 
-export async function command({ project }: Sandbox, line: string): Promise<Outcome> {
+export async function command(
+  { project }: Sandbox,
+  line: string,
+  load: (options: RunOptions) => Promise<Outcome> = run,
+): Promise<Outcome> {
   const { values, positionals } = parseArgs({
     args: line.split(' '),
     allowPositionals: true,
@@ -30,7 +34,7 @@ export async function command({ project }: Sandbox, line: string): Promise<Outco
   const options = { ...project, params, loadTime: values['load-time'] };
   try {
     if (name === 'check') return await check(project);
-    if (name === 'run') return await run({ ...options, targets, allowDeletes: values['allow-deletes'] });
+    if (name === 'run') return await load({ ...options, targets, allowDeletes: values['allow-deletes'] });
     if (name === 'preview')
       return await preview({ ...options, target: targets[0] ?? '', limit: Number(values.limit ?? 100) });
   } catch (error) {

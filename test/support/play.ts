@@ -15,7 +15,7 @@ async function writeParquet(path: string, query: string): Promise<void> {
   instance.closeSync();
 }
 
-async function playStep(sandbox: Sandbox, { kind, argument, body, place }: Step): Promise<void> {
+export async function playStep(sandbox: Sandbox, { kind, argument, body, place }: Step): Promise<void> {
   const text = body.map((line) => `${line}\n`).join('');
   async function expectRows(sql: string): Promise<void> {
     expect((await sandbox.rows(sql)).sort(), place).toEqual(body.toSorted());

@@ -40,7 +40,11 @@ const separatorNames: Readonly<Record<string, string>> = {
 };
 
 /** The separators to try, the likeliest first. */
-export function separatorsFor({ settings, decimal, source }: FileRequest, file: Pick<TextFile, 'name'>, head: Pick<Head, 'text'>): string[] {
+export function separatorsFor(
+  { settings, decimal, source }: FileRequest,
+  file: Pick<TextFile, 'name'>,
+  head: Pick<Head, 'text'>,
+): string[] {
   const given = settings.separator?.value;
   if (given !== undefined) {
     const separator = separatorNames[given.toLowerCase()] ?? given;

@@ -13,7 +13,8 @@ async function shapeOf(scripting: Scripting): Promise<Shape> {
     const { lineEnd: _, ...shape } = (await inspectCsv(scripting, textFile(scripting, file))).layout;
     shapes.set(JSON.stringify(shape), shape);
   }
-  if (shapes.size > 1) throw unscriptable(scripting, 'its files differ in layout', 'Give them one header and separator');
+  if (shapes.size > 1)
+    throw unscriptable(scripting, 'its files differ in layout', 'Give them one header and separator');
   const [found] = shapes.values();
   if (found) return found;
   const [separator = ','] = separatorsFor(request, { name: path }, { text: '' });
@@ -105,7 +106,11 @@ export async function scriptCsv(scripting: Scripting): Promise<ScriptedReading> 
       ...fence,
     ),
     named('measured', 'select *, array_length(cells, 1) as width from split'),
-    named('headers', 'select _file, cells as header from measured', `where last_line = ${skip} and ${isHeader(scripting, shape)}`),
+    named(
+      'headers',
+      'select _file, cells as header from measured',
+      `where last_line = ${skip} and ${isHeader(scripting, shape)}`,
+    ),
     named(
       'verified',
       'select measured.*, header from measured left join headers using (_file)',
@@ -115,7 +120,9 @@ export async function scriptCsv(scripting: Scripting): Promise<ScriptedReading> 
       `  when ${regular} and ${bare('cells')} = ${bare('header')}${headers.length > 1 ? ` and ${others('cells')} = ${others('header')} then false` : ` then ${complaint(scripting, 'repeats its header among its rows.')}`}`,
       ...(width === headers.length
         ? []
-        : [`  when not (${regular}) then ${complaint(scripting, `has a row that does not have ${width} cells. ${again}`)}`]),
+        : [
+            `  when not (${regular}) then ${complaint(scripting, `has a row that does not have ${width} cells. ${again}`)}`,
+          ]),
       '  else true end',
     ),
     named(
@@ -130,5 +137,11 @@ export async function scriptCsv(scripting: Scripting): Promise<ScriptedReading> 
       `from (select *, ${regular} as regular from verified) as judged`,
     ),
   ];
-  return { queries, headings: [{ file: path, headers, places }], cells: true, malformed: true, ...(duck && { proof: 'exists (from files)' }) };
+  return {
+    queries,
+    headings: [{ file: path, headers, places }],
+    cells: true,
+    malformed: true,
+    ...(duck && { proof: 'exists (from files)' }),
+  };
 }

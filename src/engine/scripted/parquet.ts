@@ -1,13 +1,6 @@
 import { types } from '../../model/type.ts';
 import { commonType, describeAll } from '../files/parquet.ts';
-import {
-  duckDbFileName,
-  duckDbFiles,
-  named,
-  type ScriptedReading,
-  type Scripting,
-  unscriptable,
-} from './reading.ts';
+import { duckDbFileName, duckDbFiles, named, type ScriptedReading, type Scripting, unscriptable } from './reading.ts';
 
 export async function scriptParquet(scripting: Scripting): Promise<ScriptedReading> {
   const { dialect, files, path, isGlob } = scripting;
@@ -18,9 +11,12 @@ export async function scriptParquet(scripting: Scripting): Promise<ScriptedReadi
   const { headers, places, engineTypes } = group;
   const { argument, wanted } = duckDbFiles(scripting);
   const call = `read_parquet(${argument}, hive_partitioning = false)`;
-  const common = places.map((place) => (place === undefined ? undefined : commonType(engineTypes.slice(place, place + 1))));
+  const common = places.map((place) =>
+    place === undefined ? undefined : commonType(engineTypes.slice(place, place + 1)),
+  );
   const expected = headers.map((header, place) => dialect.text(`${header} ${engineTypes[place]}`));
-  const schema = 'list((name, type, repetition_type, num_children, converted_type, scale, precision, logical_type) order by column_id)';
+  const schema =
+    'list((name, type, repetition_type, num_children, converted_type, scale, precision, logical_type) order by column_id)';
   const changed = `${path} does not have the columns that this script was built for. Mend the file, or build again.`;
   const queries = [
     named(
@@ -28,7 +24,9 @@ export async function scriptParquet(scripting: Scripting): Promise<ScriptedReadi
       `select case when list(column_name || ' ' || column_type) = [${expected.join(', ')}]`,
       // Given several files, DuckDB would cast them all to the types of the first.
       ...(isGlob
-        ? [`  and (select count(distinct fields) from (select ${schema} as fields from parquet_schema(${argument}) group by file_name)) = 1`]
+        ? [
+            `  and (select count(distinct fields) from (select ${schema} as fields from parquet_schema(${argument}) group by file_name)) = 1`,
+          ]
         : []),
       `  then true else error(${dialect.text(changed)}) end`,
       `from (describe from ${call})`,
@@ -36,7 +34,9 @@ export async function scriptParquet(scripting: Scripting): Promise<ScriptedReadi
     named(
       'parsed',
       'select',
-      ...places.flatMap((place, index) => (place === undefined ? [] : `  c${place}${common[index]?.cast} as d${index},`)),
+      ...places.flatMap((place, index) =>
+        place === undefined ? [] : `  c${place}${common[index]?.cast} as d${index},`,
+      ),
       `  ${duckDbFileName(scripting)} as _file, file_row_number + 1 as _row`,
       `from ${call} as stored(${headers.map((_, place) => `c${place}`).join(', ')})`,
       ...(isGlob ? [`where ${wanted}`] : []),

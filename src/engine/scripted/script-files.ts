@@ -31,7 +31,10 @@ function readingOf(scripting: Scripting): Promise<ScriptedReading> {
 
 /** Tells apart the files of one script, without changing when the project gains another. */
 function tableNameFor(source: string, taken: Set<string>): string {
-  let name = `file_${source.toLowerCase().replace(/[^a-z0-9]+/g, '_').slice(0, 40)}`;
+  let name = `file_${source
+    .toLowerCase()
+    .replace(/[^a-z0-9]+/g, '_')
+    .slice(0, 40)}`;
   while (taken.has(name)) name += '_';
   taken.add(name);
   return name;
