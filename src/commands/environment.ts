@@ -33,7 +33,7 @@ function chosenEnvironment(environments: readonly Environment[], wanted: string 
 
 type Schemas = Environment['schemas'];
 
-function duckDbAt(folder: string, written: string, schemas: Schemas): Destination {
+function duckDbAt(folder: string, written: string, schemas: Schemas, memoryLimit?: string): Destination {
   const path = written === ':memory:' ? written : resolve(folder, written);
   const database = basename(path).split('.').find(Boolean) ?? '';
   const clash = 'DuckDB cannot tell it from the database of that name';
@@ -46,8 +46,8 @@ function duckDbAt(folder: string, written: string, schemas: Schemas): Destinatio
     ]),
     async open(mode) {
       const { openDuckDb } = await import('../engine/duckdb/warehouse.ts');
-      if (mode === 'peek' && !existsSync(path)) return openDuckDb(':memory:', 'write');
-      return openDuckDb(path, mode === 'write' ? 'write' : 'read');
+      if (mode === 'peek' && !existsSync(path)) return openDuckDb(':memory:', 'write', memoryLimit);
+      return openDuckDb(path, mode === 'write' ? 'write' : 'read', memoryLimit);
     },
   };
 }
@@ -81,10 +81,10 @@ function urlOf({ name, urlEnv }: Environment): string {
   return url;
 }
 
-function destinationAt(url: string, schemas: Schemas): Destination {
+function destinationAt(url: string, schemas: Schemas, memoryLimit?: string): Destination {
   if (isWellFormed(url)) return postgresAt(() => url, schemas);
   // Taken for a path, a mistyped URL would become a file with the password in its name.
-  if (!looksLikeUrl(url)) return duckDbAt('.', url, schemas);
+  if (!looksLikeUrl(url)) return duckDbAt('.', url, schemas, memoryLimit);
   const { message, hint } = malformedUrl('The value of --url');
   throw new UsageError(isPostgresUrl(url) ? message : '--url takes a Postgres URL or the path of a DuckDB file.', hint);
 }
@@ -96,8 +96,9 @@ export function destinationFor(
 ): Destination {
   const environment = chosenEnvironment(environments, env);
   const schemas = environment?.schemas;
-  if (url !== undefined) return destinationAt(url, schemas);
+  const memoryLimit = environment?.memoryLimit?.value;
+  if (url !== undefined) return destinationAt(url, schemas, memoryLimit);
   // Only `build` names a dialect, and it opens nothing.
   if ((dialect ?? environment?.engine) === 'postgres') return postgresAt(() => urlOf(present(environment)), schemas);
-  return duckDbAt(root, environment?.path?.value ?? 'mapwright.duckdb', schemas);
+  return duckDbAt(root, environment?.path?.value ?? 'mapwright.duckdb', schemas, memoryLimit);
 }

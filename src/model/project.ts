@@ -33,6 +33,8 @@ export interface Environment {
   readonly name: Text;
   readonly engine: 'duckdb' | 'postgres';
   readonly path?: Text;
+  /** The most memory that DuckDB works in, such as `4GB`. */
+  readonly memoryLimit?: Text;
   /** The name of the variable that holds a server's URL. */
   readonly urlEnv?: Text;
   /** The schema for each prefix of dataset names that does not live in the schema it spells. */

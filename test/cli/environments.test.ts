@@ -28,6 +28,24 @@ test('`schemas` hold for a DuckDB file that stands in for Postgres', async () =>
   expect((await query({ ...options, sql: 'select id from dw.t' })).rows).toEqual([['1']]);
 });
 
+test('`memory_limit` reaches DuckDB, in a file that --url names too', async () => {
+  const dir = project('{ engine: duckdb, memory_limit: 512MiB }');
+  for (const options of [{ dir }, { dir, url: `${dir}/other.duckdb` }]) {
+    expect((await run(options)).ok).toBe(true);
+    expect((await query({ ...options, sql: "select current_setting('memory_limit')" })).rows).toEqual([['512.0 MiB']]);
+  }
+});
+
+test.each([
+  '{ engine: duckdb, memory_limit: 4 }',
+  '{ engine: duckdb, memory_limit: 0GB }',
+  '{ engine: postgres, url_env: A, memory_limit: 4GB }',
+])('the memory limit in %s is refused', async (environment) => {
+  expect((await check({ dir: project(environment) })).diagnostics).toMatchObject([
+    { code: 'invalid-value', message: expect.stringContaining('memory_limit') },
+  ]);
+});
+
 postgresTest('`url_env` names the warehouse', async () => {
   const { url, rows } = await freshPostgres();
   vi.stubEnv('MAPWRIGHT_TEST_URL', url.replace('postgres:', 'postgresql:'));

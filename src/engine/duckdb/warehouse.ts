@@ -84,7 +84,7 @@ class DuckDbWarehouse implements Warehouse {
 }
 
 /** Opens a DuckDB file, or a new database in memory for the path `:memory:`. */
-export async function openDuckDb(path: string, mode: AccessMode): Promise<Warehouse> {
+export async function openDuckDb(path: string, mode: AccessMode, memoryLimit?: string): Promise<Warehouse> {
   const scratch = new Scratch();
   let claim: Claim | undefined;
   let warehouse: DuckDbWarehouse | undefined;
@@ -92,6 +92,7 @@ export async function openDuckDb(path: string, mode: AccessMode): Promise<Wareho
     claim = path === ':memory:' ? undefined : claimDatabaseFile(path, mode);
     const instance = await DuckDBInstance.create(claim?.path ?? path, {
       autoinstall_known_extensions: 'false',
+      ...(memoryLimit && { memory_limit: memoryLimit }),
       ...(claim && mode === 'read' && { access_mode: 'READ_ONLY' }),
       // By default DuckDB spills beside the database file, or into the current folder.
       ...((!claim || mode === 'read') && { temp_directory: scratch.spillFolder }),

@@ -24,6 +24,17 @@ const filePath = converted(literal, (text, _key, { report }) => {
   return undefined;
 });
 
+const sizeWithUnit = /^(?=[\d.]*[1-9])\d{1,6}(\.\d+)? ?[MGT]i?B$/;
+
+const size: Shape<Text> = {
+  read: converted(literal, (text, _key, { report }) => {
+    if (sizeWithUnit.test(text.value)) return text;
+    report('invalid-value', text, '`memory_limit` takes a size with its unit.', 'For example, `512MB` or `4GB`.');
+    return undefined;
+  }).read,
+  schema: () => ({ type: 'string', pattern: sizeWithUnit.source }),
+};
+
 const schemas = converted(
   named(converted(word, (schema, prefix) => [prefix.value, schema.value] as const)),
   (entries) => new Map(entries),
@@ -35,6 +46,7 @@ const keys = record({
   fields: {
     engine: field(oneOf('duckdb', 'postgres'), 'The engine that runs the loads.', { needed: true }),
     path: field(filePath, 'The DuckDB file, from the project folder.'),
+    memoryLimit: field(size, 'The most memory that DuckDB works in, such as `4GB`. Beyond it, DuckDB uses the disk.'),
     urlEnv: field(variable, 'The environment variable that holds the URL of the Postgres database.'),
     schemas: field(schemas, 'The schema for a prefix of dataset names, where it is not the prefix itself.'),
   },
@@ -51,6 +63,15 @@ export const environment: Shape<Environment> = {
     if (foreign) {
       const message = `A ${engine} environment says where its warehouse is with \`${own}\` only.`;
       findings.report('invalid-value', foreign, message, 'Remove this key, or change `engine`.');
+    }
+    if (engine !== 'duckdb' && values.memoryLimit) {
+      const message = 'Only a duckdb environment takes `memory_limit`.';
+      findings.report(
+        'invalid-value',
+        values.memoryLimit,
+        message,
+        'Remove this key, and set the limit on the server.',
+      );
     }
     // Any other key is `url_env` itself, or has been reported in its place.
     const isBare = node.kind === 'map' && node.entries.every(({ key }) => ['engine', 'schemas'].includes(key.value));
