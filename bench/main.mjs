@@ -8,13 +8,29 @@ import { race } from './lib/race.mjs';
 import { report } from './lib/report.mjs';
 import * as check from './suites/check.mjs';
 import * as csv from './suites/csv.mjs';
+import * as eventTime from './suites/event-time.mjs';
+import * as feed from './suites/feed.mjs';
+import * as history from './suites/history.mjs';
+import * as historyLarge from './suites/history-large.mjs';
 import * as postgresCopy from './suites/postgres-copy.mjs';
 import * as postgresCsv from './suites/postgres-csv.mjs';
 import * as run from './suites/run.mjs';
 import * as startup from './suites/startup.mjs';
 
-// A suite exports `setup({ dir, scaled })`, which gives `{ title, contenders, goals, teardown? }`, and optionally `runs`.
-const suites = { check, startup, run, csv, 'postgres-csv': postgresCsv, 'postgres-copy': postgresCopy };
+// A suite exports `setup({ dir, scaled })`, which gives `{ title, contenders, goals, teardown? }`, and optionally `runs`
+// and `onlyWhenNamed`, the reason to leave it out of a default run.
+const suites = {
+  check,
+  startup,
+  run,
+  csv,
+  history,
+  'history-large': historyLarge,
+  feed,
+  'event-time': eventTime,
+  'postgres-csv': postgresCsv,
+  'postgres-copy': postgresCopy,
+};
 
 const usage = `Usage: node bench/main.mjs [${Object.keys(suites).join('|')}]... [options]
 
@@ -39,11 +55,19 @@ function readArguments() {
   if (unknown) throw new Error(`There is no suite named ${unknown}.`);
   if (values.runs !== undefined && !/^[1-9]\d*$/.test(values.runs)) throw new Error('--runs takes a count from 1.');
   if (!(Number(values.scale) > 0)) throw new Error('--scale takes a number above 0.');
-  return { ...values, names: positionals.length > 0 ? positionals : Object.keys(suites) };
+  return {
+    ...values,
+    named: positionals.length > 0,
+    names: positionals.length > 0 ? positionals : Object.keys(suites),
+  };
 }
 
 async function runSuite(name, options) {
   const suite = suites[name];
+  if (suite.onlyWhenNamed && !options.named) {
+    console.log(`\n${name}: runs only when named, since ${suite.onlyWhenNamed}`);
+    return;
+  }
   const dir = join(cache, 'work', name);
   rmSync(dir, { recursive: true, force: true });
   const { title, contenders, goals, teardown } = await suite.setup({

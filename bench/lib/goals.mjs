@@ -21,6 +21,11 @@ export function within(ours, baseline, factor) {
   };
 }
 
+/** As `within`, against the fastest of the baselines that ran. */
+export function withinBest(ours, baselines, factor) {
+  return (results) => within(ours, fastest(baselines, results) ?? baselines[0], factor)(results);
+}
+
 export function memoryUnder(ours, megabytes) {
   return (results) => ({
     what: `${ours.name}: peak memory`,

@@ -17,12 +17,14 @@ function installer(name, pins, fill) {
   return { dir, install };
 }
 
-export function pythonPeer(name, pins) {
-  const { dir, install } = installer(name, pins, (dir) => {
+/** `overrides` replace the versions that the pins ask for. */
+export function pythonPeer(name, pins, overrides = []) {
+  const { dir, install } = installer(name, [...pins, ...overrides], (dir) => {
     execute(['python3', '-m', 'venv', dir]);
     // Wheels only: some of dbt's source packages download a binary from outside the registry as they build.
     const flags = ['--quiet', '--disable-pip-version-check', '--only-binary', ':all:'];
     execute([join(dir, 'bin', 'pip'), 'install', ...flags, ...pins]);
+    if (overrides.length > 0) execute([join(dir, 'bin', 'pip'), 'install', ...flags, '--no-deps', ...overrides]);
   });
   return { install, bin: (program) => join(dir, 'bin', program) };
 }

@@ -23,13 +23,17 @@ function dbt(peer, dir, args) {
   };
 }
 
-function writeLayers(dir, targets, database = 'bench.duckdb') {
+function writeProject(dir, database, tables) {
   const output = { type: 'duckdb', path: database, threads: 1 };
   const project = { name: 'bench', profile: 'bench', models: { bench: { '+materialized': 'table' } } };
-  const tables = sources.map(({ name }) => ({ name }));
   write(dir, 'profiles.yml', JSON.stringify({ bench: { target: 'dev', outputs: { dev: output } } }));
   write(dir, 'dbt_project.yml', JSON.stringify(project));
   write(dir, 'models/sources.yml', JSON.stringify({ version: 2, sources: [{ name: 'raw', tables }] }));
+}
+
+function writeLayers(dir, targets, database = 'bench.duckdb') {
+  const tables = sources.map(({ name }) => ({ name }));
+  writeProject(dir, database, tables);
   const refer = ({ schema, name }) => (schema ? `{{ source('${schema}', '${name}') }}` : `{{ ref('${name}') }}`);
   for (const target of targets) write(dir, `models/${target.folder}/${target.name}.sql`, selectSql(target, refer));
 }
@@ -73,6 +77,31 @@ export function dbtRun(dir, targets, database, threads) {
       writeLayers(dir, targets, database);
       // A daily `dbt run` starts from its parse cache, so it has one here.
       measure(dbt(core, dir, ['parse']));
+    },
+  };
+}
+
+/** Keeps the history of `raw.customers` in `dw.customers`, by the first column. */
+export function dbtSnapshot(dir, database, [key, ...columns]) {
+  const config = {
+    target_schema: 'dw',
+    unique_key: key,
+    strategy: 'check',
+    check_cols: columns,
+    hard_deletes: 'invalidate',
+  };
+  const snapshot = { name: 'customers', relation: "source('raw', 'customers')", config };
+  const command = dbt(core, dir, ['snapshot']);
+  return {
+    name: `dbt-core ${CORE} snapshot`,
+    ...command,
+    // This also leaves the parse cache that a daily run starts from.
+    loadFirst: command,
+    validTo: 'dbt_valid_to',
+    setup() {
+      core.install();
+      writeProject(dir, database, [{ name: 'customers' }]);
+      write(dir, 'snapshots/customers.yml', JSON.stringify({ snapshots: [snapshot] }));
     },
   };
 }

@@ -28,8 +28,9 @@ export function expectNoDiagnostics({ diagnostics }) {
   if (diagnostics.length > 0) throw new Error(`${diagnostics.length} diagnostics: ${JSON.stringify(diagnostics[0])}`);
 }
 
-export function writeSettings(dir, database) {
-  write(dir, 'mapwright.yaml', `name: bench\nenvironments:\n  dev: { engine: duckdb, path: ${database} }\n`);
+export function writeSettings(dir, database, memoryLimit) {
+  const limit = memoryLimit ? `, memory_limit: ${memoryLimit}` : '';
+  write(dir, 'mapwright.yaml', `name: bench\nenvironments:\n  dev: { engine: duckdb, path: ${database}${limit} }\n`);
 }
 
 export function columnsYaml(columns) {
