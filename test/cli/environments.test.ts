@@ -30,7 +30,7 @@ test('`schemas` hold for a DuckDB file that stands in for Postgres', async () =>
 
 test('`memory_limit` reaches DuckDB, in a file that --url names too', async () => {
   const dir = project('{ engine: duckdb, memory_limit: 512MiB }');
-  for (const options of [{ dir }, { dir, url: `${dir}/other.duckdb` }]) {
+  for (const options of [{ dir }, { dir, env: 'prod', url: `${dir}/other.duckdb` }]) {
     expect((await run(options)).ok).toBe(true);
     expect((await query({ ...options, sql: "select current_setting('memory_limit')" })).rows).toEqual([['512.0 MiB']]);
   }
