@@ -7,7 +7,7 @@ import { expectNoDiagnostics, mapwright } from '../tools/mapwright.mjs';
 export const runs = 21;
 
 export function setup() {
-  const ours = mapwright(join(root, 'examples', 'shop'), ['check'], { verify: expectNoDiagnostics });
+  const ours = mapwright(join(root, 'examples', 'atlasmart'), ['check'], { verify: expectNoDiagnostics });
   const node = { name: 'node -e 0', command: [process.execPath, '-e', '0'] };
-  return { title: 'check of examples/shop', contenders: [ours, node], goals: [within(ours, node, 4)] };
+  return { title: 'check of examples/atlasmart', contenders: [ours, node], goals: [within(ours, node, 4)] };
 }

@@ -25,7 +25,7 @@ async function loaded(): Promise<string> {
 }
 
 test('the example has no diagnostics, with common options on either side of the command', async () => {
-  for (const args of ['-C examples/shop --json check', 'check --json -C examples/shop']) {
+  for (const args of ['-C examples/atlasmart --json check', 'check --json -C examples/atlasmart']) {
     const { status, stdout } = await mapwright(root, ...args.split(' '));
     expect([status, JSON.parse(stdout)]).toEqual([0, { ok: true, diagnostics: [] }]);
   }

@@ -60,15 +60,15 @@ describe.each([
     mkdirSync(consumer);
     writeFileSync(join(consumer, 'package.json'), '{ "private": true, "type": "module" }');
     await execute(consumer, 'npm', 'install', '--prefer-offline', '--no-audit', '--no-fund', await specifier());
-    cpSync(join(repository, 'examples/shop'), join(consumer, 'shop'), { recursive: true });
+    cpSync(join(repository, 'examples/atlasmart'), join(consumer, 'atlasmart'), { recursive: true });
   }, installMilliseconds);
 
   const mapwright = (...args: string[]) => execute(consumer, 'npm', 'exec', '--no', '--', 'mapwright', ...args);
 
   test('the command runs the example', async () => {
-    const { targets } = JSON.parse(await mapwright('run', '-C', 'shop', '--json'));
+    const { targets } = JSON.parse(await mapwright('run', '-C', 'atlasmart', '--json'));
     expect(targets).toContainEqual(
-      expect.objectContaining({ name: 'mart.sales', read: 12, accepted: 8, filtered: 2, quarantined: 2 }),
+      expect.objectContaining({ name: 'warehouse.fact_sales', read: 13, accepted: 8, filtered: 2, quarantined: 3 }),
     );
   });
 
@@ -82,12 +82,8 @@ describe.each([
     await execute(consumer, process.execPath, join(root, 'node_modules/typescript/bin/tsc'));
     expect(JSON.parse(await execute(consumer, process.execPath, 'main.js'))).toEqual({
       diagnostics: [],
-      finished: ['mart.sales', 'mart.revenue_by_category'],
-      revenue: [
-        ['Food', '16.00'],
-        ['Tea', '69.50'],
-        ['Teaware', '49.50'],
-      ],
+      finished: ['mart.sales_totals', 'warehouse.dim_customer', 'warehouse.fact_inventory', 'warehouse.fact_sales'],
+      totals: [['5', '690.00', '265.00']],
       refused: true,
     });
   });
