@@ -4,7 +4,7 @@ import { fileColumns, type Relation } from '../model/stored.ts';
 import { types } from '../model/type.ts';
 import { explainConversion } from '../rule/convert/causes.ts';
 import type { Field } from '../rule/expr.ts';
-import { and, cast, column, FALSE, form, isNull, literal, notNull, unordered, when } from '../sql/build.ts';
+import { and, cast, column, FALSE, form, isNull, literal, notNull, text, unordered, when } from '../sql/build.ts';
 import type { Sql } from '../sql/tree.ts';
 import { mayHoldUnknownCodes } from './codes.ts';
 import { addColumnChecks, checkFaults, finalValue, uniqueOver } from './constraints.ts';
@@ -78,13 +78,17 @@ export function readStored(
   const layer: Layer = graph.layer(`read_${dataset.name}`, scan(defs));
 
   const malformed: Fault[] = [];
-  let sourceRow = jsonObject(
-    contract.flatMap(({ field }, index) => {
-      const raw = present(raws[index]);
-      const written = textOf(raw.sql, raw.as);
-      return raw.found ? [[field.name, relation.cells ? form("nullif($1, '')", written) : written] as const] : [];
-    }),
-  );
+  // One SELECT records no fault, so nothing reads it there.
+  let sourceRow =
+    planner.mode === 'query'
+      ? text(null)
+      : jsonObject(
+          contract.flatMap(({ field }, index) => {
+            const raw = present(raws[index]);
+            const written = textOf(raw.sql, raw.as);
+            return raw.found ? [[field.name, relation.cells ? form("nullif($1, '')", written) : written] as const] : [];
+          }),
+        );
   if (line && unsplit) {
     const message =
       'The row cannot be split into the cells that its file has. Look for a separator or a quote in a value.';

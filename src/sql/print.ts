@@ -13,6 +13,7 @@ export interface Printer {
 }
 
 const lineWidth = 100;
+const lineStartAt = memoized((depth: number) => `\n${'  '.repeat(depth)}`);
 const star: Output = { sql: { kind: 'form', form: '*', args: [] } };
 
 export function printerFor(dialect: Dialect): Printer {
@@ -21,12 +22,11 @@ export function printerFor(dialect: Dialect): Printer {
   // Indenting as we print, not afterwards, leaves alone the line breaks inside texts.
   let newline = '\n';
   let depth = 0;
-  const lineStarts = [newline];
 
   /** Prints items for lines that are one level further in. */
   function deeper<Item, Printed>(items: readonly Item[], print: (item: Item) => Printed): Printed[] {
     const outer = newline;
-    newline = lineStarts[++depth] ??= `${outer}  `;
+    newline = lineStartAt(++depth);
     const printed = items.map(print);
     newline = outer;
     depth--;
@@ -38,7 +38,7 @@ export function printerFor(dialect: Dialect): Printer {
     let length = 0;
     for (const text of texts) length += text.length + 2;
     const flat = length <= lineWidth && !broken;
-    const gap = flat ? ' ' : (lineStarts[depth + 1] ??= `${newline}  `);
+    const gap = flat ? ' ' : lineStartAt(depth + 1);
     const tight = flat && open.endsWith('(');
     const body = `${open}${tight ? '' : gap}${joined(texts, comma + gap)}`;
     return close === '' ? body : `${body}${flat ? (tight ? '' : ' ') : newline}${close}`;

@@ -10,13 +10,19 @@ read_erp_orders as (
   select order_id as orders_order_id, placed as orders_placed
   from erp.orders
 ),
+typed_erp_orders as (
+  select
+    *,
+    case when orders_placed >= date '0001-01-01' and orders_placed < date '10000-01-01' then orders_placed end as orders_placed_2
+  from read_erp_orders
+),
 prepare_orders as (
   select
     *,
     true as orders_found,
     count(*) over (partition by orders_order_id) as orders_matches,
     row_number() over (partition by orders_order_id) as orders_place
-  from read_erp_orders
+  from typed_erp_orders
 ),
 join_orders as (
   select *
@@ -26,7 +32,10 @@ join_orders as (
 output as (
   select
     *,
-    case when orders_found is null and order_id is not null or orders_matches > 1 then null else orders_placed end as placed,
+    case
+      when orders_found is null and order_id is not null or orders_matches > 1 or orders_found is not null and orders_placed_2 is null and orders_placed is not null then null
+      else orders_placed_2
+    end as placed,
     cast(quantity as decimal(19,0)) * price as amount
   from join_orders
 ),
@@ -37,7 +46,9 @@ find_repeats as (
 judge as (
   select
     *,
-    case when line_id is null or orders_found is null and order_id is not null or orders_matches > 1 or quantity_failed or repeated then 2 end as row_fate
+    case
+      when line_id is null or orders_found is null and order_id is not null or orders_matches > 1 or orders_found is not null and orders_placed_2 is null and orders_placed is not null or quantity_failed or repeated then 2
+    end as row_fate
   from find_repeats
 )
 select line_id, placed, cast(amount as decimal(20,2)) as amount

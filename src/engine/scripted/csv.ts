@@ -110,7 +110,8 @@ export async function scriptCsv(scripting: Scripting): Promise<ScriptedReading> 
       'headers',
       'select _file, cells as header from measured',
       `where last_line = ${skip} and ${isHeader(scripting, shape)}`,
-    ),
+      // Postgres would otherwise look for the header again for each row.
+    ).replace(' as (', ' as materialized ('),
     named(
       'verified',
       'select measured.*, header from measured left join headers using (_file)',
