@@ -87,6 +87,8 @@ export async function scriptCsv(scripting: Scripting): Promise<ScriptedReading> 
         : [
             'select _file, octet_length(content) as size, found[1] as record, place',
             `from files, regexp_matches(content, ${text(pattern.row)}, 'g') with ordinality as matches (found, place)`,
+            // Without it, each row would carry the whole file through the sort.
+            ...fence,
           ]),
     ),
     named(
