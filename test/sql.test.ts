@@ -21,6 +21,7 @@ const setting: Setting = {
   found: () => undefined,
   runId: integer(1),
   allowDeletes: false,
+  traces: [],
 };
 
 test('the project of the snapshots is clean', () => {

@@ -91,12 +91,14 @@ function checkSince(row: Row, { since }: Target, from: Scan | undefined, feed: K
   else if (from.dataset.kind === 'target' && from.dataset.load === 'inline')
     report('invalid-value', column, '`since` needs a `from` that is stored.');
   if (!field || field.type.kind === 'unknown') return undefined;
-  if (!isDated(field.type) && !isExact(field.type))
+  if (!isDated(field.type) && !isExact(field.type)) {
     report(
       'type-mismatch',
       column,
       `\`since\` needs a date, a timestamp or an exact number, but this is ${typeName(field.type)}.`,
     );
+    return undefined;
+  }
   const [, count, unit = ''] = /^(\d{1,6}) *([a-z]*?)s?$/i.exec(lookback?.value ?? '0') ?? [];
   const size = isDated(field.type) && lookback ? secondsIn[unit.toLowerCase()] : unit === '' ? 1 : undefined;
   if (lookback && (!count || !size)) {

@@ -122,7 +122,8 @@ export function checkTarget(target: Target, context: Context): CheckedTarget {
   const inferredInto = context.inferredInto.has(target);
   const added = addedColumns(target, inferredInto);
   checkAddedNames(target, defined, added.fields, report);
-  const columns = added.fields.length > 0 ? [...defined.columns, ...added.fields] : defined.columns;
+  const isFree = ({ name }: Field) => !added.fields.some((field) => field.name === name.toLowerCase());
+  const columns = added.fields.length > 0 ? [...defined.columns.filter(isFree), ...added.fields] : defined.columns;
   const incomplete = target.broken === true || (row.incomplete && (target.inherit ?? !target.columns));
   const declaredKey = listedFields(target.key ?? none, defined.columns, incomplete, report);
   const key = target.key ? declaredKey : inheritedKey(row, defined);

@@ -4,7 +4,8 @@ import { constantOf, type Field } from '../rule/expr.ts';
 import { and, column, exists, FALSE, form, integer, isNull, literal, op, select, table } from '../sql/build.ts';
 import type { Output, Sql, Statement } from '../sql/tree.ts';
 
-export function memberValue({ unknownMember }: CheckedTarget, field: Field): Sql {
+export function memberValue({ unknownMember, inferredInto }: CheckedTarget, field: Field): Sql {
+  if (inferredInto && field.name === 'is_inferred') return FALSE;
   return literal(constantOf(unknownMember?.get(field)) ?? null, field.type);
 }
 

@@ -74,8 +74,8 @@ function tracesOf(reader: CheckedTarget): Trace[] {
   const seen = new Set<string>();
   function reach(dataset: CheckedDataset, key: readonly Field[] | undefined): void {
     const signature = JSON.stringify([dataset.name, key?.map(({ name }) => name)]);
-    // A target that keeps rows still has the row from before it was quarantined.
-    if (seen.has(signature) || (dataset.kind === 'target' && dataset.keeping)) return;
+    // A target that keeps rows still has the key of a quarantined row, but not the value that `since` must wait for.
+    if (seen.has(signature) || (dataset.kind === 'target' && dataset.keeping && !reader.keeping?.since)) return;
     seen.add(signature);
     if (dataset.kind === 'source') {
       for (const input of dataset.reads) reach(input, undefined);

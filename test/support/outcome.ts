@@ -27,6 +27,9 @@ export async function command(
       'load-time': { type: 'string' },
       'allow-deletes': { type: 'boolean' },
       limit: { type: 'string' },
+      full: { type: 'boolean' },
+      'as-of': { type: 'string' },
+      'known-at': { type: 'string' },
     },
   });
   const [name, ...targets] = positionals;
@@ -34,9 +37,16 @@ export async function command(
   const options = { ...project, params, loadTime: values['load-time'] };
   try {
     if (name === 'check') return await check(project);
-    if (name === 'run') return await load({ ...options, targets, allowDeletes: values['allow-deletes'] });
+    if (name === 'run')
+      return await load({ ...options, targets, allowDeletes: values['allow-deletes'], full: values.full });
     if (name === 'preview')
-      return await preview({ ...options, target: targets[0] ?? '', limit: Number(values.limit ?? 100) });
+      return await preview({
+        ...options,
+        target: targets[0] ?? '',
+        limit: Number(values.limit ?? 100),
+        asOf: values['as-of'],
+        knownAt: values['known-at'],
+      });
   } catch (error) {
     if (!(error instanceof MapwrightError)) throw error;
     return { ok: false, error: { message: error.message, hint: error.hint } };

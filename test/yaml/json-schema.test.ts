@@ -35,7 +35,7 @@ test.each([
   columnsWith('a: { rule: x, value: y }'),
   columnsWith('a: { value: null }'),
   columnsWith('a: [Group]'),
-  targetWith('load: merge'),
+  targetWith('load: upsert'),
   targetWith('max_quarantined: lots'),
   targetWith('steps: [{ filter: a, join: b }]'),
 ])('the schema and the reader refuse %j', (text) => {

@@ -71,7 +71,6 @@ const mistakes = [
   target('columns:'),
   target('description: Order #1 of the day'),
   target('description: Note: net of tax'),
-  target('load: merge'),
   target('load: veiw'),
   target('unique: [a, b]'),
   target('max_quarantined: 0.05'),

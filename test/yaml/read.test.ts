@@ -146,7 +146,7 @@ describe('what a mistake leaves', () => {
     [['ownr: me'], undefined],
     [['colums: { a: b }'], true],
     [['fields: { a: b }'], true],
-    [['load: history'], true],
+    [['load: histroy'], true],
     [['steps:', "  - filter: 'a' = b"], undefined],
     [['steps:', "  - derive: { a: 'b' }"], undefined],
     [['steps:', '  - jion: s.b'], true],

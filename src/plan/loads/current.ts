@@ -48,6 +48,7 @@ import {
 import type { Staged, Strategy } from './strategy.ts';
 import { insertNumbered, numberExisting } from './surrogates.ts';
 import { isCheapToCount } from './table.ts';
+import { uniqueGates } from './unique.ts';
 
 /**
  * What becomes of a key:
@@ -170,8 +171,13 @@ function applyChanges(kept: Kept, closes: boolean): Statement[] {
         { as: 'is_current', sql: TRUE },
       ]
     : [];
+  // A placeholder may have been asked for at a moment that is still to come.
+  const begun =
+    versioned && target.inferredInto
+      ? [{ as: 'valid_from', sql: form('least($*)', column('valid_from', 'stored'), setting.now) }]
+      : [];
   const existing: Statement[] = [
-    ...update('rewritten', [...tracked, ...untracked], real),
+    ...update('rewritten', [...tracked, ...untracked], [...real, ...begun]),
     ...update('touched', untracked, []),
     ...(closes
       ? [{ kind: 'delete', table, as: 'stored', using: closing, where: matches('closing', justOpened) } as const]
@@ -226,10 +232,10 @@ export const currentLoad: Strategy = {
     return {
       stage: [scratch(changesTable, findChanges(kept, staged)), ...(closes ? [scratch(closingTable, toClose)] : [])],
       disproved: planner.mode === 'trusting' && provesKey(kept) ? repeatedKeys(kept, staged, current) : FALSE,
-      gates:
-        closes || target.timeline
-          ? keepingGates(kept, { absent: closes ? countOf(closing, column(own.absent)) : closed, all: closed, current })
-          : [],
+      gates: [
+        ...keepingGates(kept, { absent: closes ? countOf(closing, column(own.absent)) : closed, all: closed, current }),
+        ...uniqueGates(kept, staged, currentRows(kept), closes ? closing : undefined),
+      ],
       warning: doubtWarning(doubt, anyIn(changes, among('absent'))),
       changes: [
         { sql: countOf(changes, among('new')), as: 'inserted' },

@@ -2,6 +2,7 @@ import { present } from '../../model/errors.ts';
 import { decimal } from '../../model/type.ts';
 import {
   and,
+  column,
   FALSE,
   form,
   integer,
@@ -12,6 +13,7 @@ import {
   or,
   subquery,
   TRUE,
+  table as tableFrom,
   text,
   when,
 } from '../../sql/build.ts';
@@ -85,8 +87,13 @@ function deletionGate({ keeping: { maxDeleted, feed }, setting }: Kept, { absent
 export function keepingGates(kept: Kept, closing: Closing): Gate[] {
   const { target, setting, table, found } = kept;
   if (!found) return [];
+  // Placeholders are recorded by the loads of other targets.
+  const inferredLater =
+    target.inferredInto && target.load === 'dual_history'
+      ? anyIn(tableFrom(table), op('>', column('recorded_from'), setting.now))
+      : FALSE;
   const backwards: Gate = {
-    when: op('>', latestLoadTime(setting, table).value, setting.now),
+    when: or(op('>', latestLoadTime(setting, table).value, setting.now), inferredLater),
     message: 'The load time is before that of the latest load, and history only moves forward.',
     hint: 'Give a later --load-time. The latest is in meta.state.',
   };

@@ -1,13 +1,13 @@
 import type { CheckedTarget, Inference } from '../../check/checked.ts';
 import { MapwrightError } from '../../model/errors.ts';
 import type { TableName } from '../../model/stored.ts';
-import { and, column, FALSE, isNull, op, select, TRUE, table as tableFrom, unless } from '../../sql/build.ts';
-import type { Statement } from '../../sql/tree.ts';
+import { and, column, FALSE, form, isNull, op, select, TRUE, table as tableFrom, unless } from '../../sql/build.ts';
+import type { Sql, Statement } from '../../sql/tree.ts';
 import { flow, plannerFor } from '../flow.ts';
 import { inputsOf } from '../inputs.ts';
 import { isMember } from '../member.ts';
 import type { Setting } from '../setting.ts';
-import { keptBy, named, noneIn, of, passed, sameKey, scratch } from './kept.ts';
+import { anyIn, type Kept, keptBy, named, noneIn, of, passed, sameKey, scratch } from './kept.ts';
 import { insertNumbered, saveCounters } from './surrogates.ts';
 
 /** The joins with `missing: infer` that a target's SQL holds. */
@@ -21,6 +21,33 @@ export function inferencesOf(target: CheckedTarget): Inference[] {
 }
 
 const askedTable: TableName = { name: 'mapwright_asked' };
+const asked = tableFrom(askedTable, 'fresh');
+
+/** Moves the start of a placeholder to an earlier moment that is asked for. A dual history keeps what it knew. */
+function reachBack({ target, table, setting: { now } }: Kept, sameRow: Sql): Statement[] {
+  const [start, recorded] = [column('valid_from', 'fresh'), column('recorded_from', 'stored')];
+  const earlier = and(sameRow, column('is_inferred', 'stored'), op('<', start, column('valid_from', 'stored')));
+  const move = { kind: 'update', table, as: 'stored', from: asked, set: [{ as: 'valid_from', sql: start }] } as const;
+  if (target.load !== 'dual_history') return [{ ...move, where: earlier }];
+  const where = and(earlier, isNull(column('recorded_to', 'stored')));
+  const superseded = [
+    ...passed(
+      target.columns.filter(({ name }) => name !== 'is_current'),
+      'stored',
+    ),
+    { sql: FALSE, as: 'is_current' },
+    { sql: recorded, as: 'recorded_from' },
+    { sql: now, as: 'recorded_to' },
+  ];
+  const rows = select(superseded, {
+    from: tableFrom(table, 'stored'),
+    where: and(op('<', recorded, now), anyIn(asked, where)),
+  });
+  return [
+    { kind: 'insert', table, columns: superseded.map(({ as }) => as), rows },
+    { ...move, set: [...move.set, { as: 'recorded_from', sql: form('greatest($*)', recorded, now) }], where },
+  ];
+}
 
 function addPlaceholders({ into }: Inference, setting: Setting): Statement[] {
   if (!setting.relationOf(into).columns.has('is_inferred'))
@@ -28,7 +55,6 @@ function addPlaceholders({ into }: Inference, setting: Setting): Statement[] {
   const kept = keptBy(into, { ...setting, found: () => undefined });
   const { table } = kept;
   const { key, timeline, load } = into;
-  const asked = tableFrom(askedTable, 'fresh');
   const sameRow = and(sameKey(key, 'stored', 'fresh'), unless(isMember(into, of('stored'))));
   const unknown = select([], {
     star: true,
@@ -41,22 +67,8 @@ function addPlaceholders({ into }: Inference, setting: Setting): Statement[] {
     ...(timeline ? [{ sql: TRUE, as: 'is_current' }] : []),
     ...(load === 'dual_history' ? [{ sql: setting.now, as: 'recorded_from' }] : []),
   ];
-  const earlier = and(
-    sameRow,
-    column('is_inferred', 'stored'),
-    op('<', column('valid_from', 'fresh'), column('valid_from', 'stored')),
-    load === 'dual_history' ? isNull(column('recorded_to', 'stored')) : TRUE,
-  );
-  const reachBack: Statement = {
-    kind: 'update',
-    table,
-    as: 'stored',
-    set: passed([{ name: 'valid_from' }], 'fresh'),
-    from: asked,
-    where: timeline ? earlier : FALSE,
-  };
   return [
-    ...(timeline ? [reachBack] : []),
+    ...(timeline ? reachBack(kept, sameRow) : []),
     insertNumbered(kept, { from: named(unknown, 'fresh'), values }),
     ...saveCounters(kept),
   ];

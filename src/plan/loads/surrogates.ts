@@ -4,6 +4,7 @@ import {
   and,
   coalesce,
   column,
+  FALSE,
   form,
   integer,
   isNull,
@@ -16,7 +17,7 @@ import {
   unless,
 } from '../../sql/build.ts';
 import type { From, Join, Output, Sql, Statement } from '../../sql/tree.ts';
-import { isMember, memberValue } from '../member.ts';
+import { isMember } from '../member.ts';
 import { stateOf } from '../state.ts';
 import { anyIn, type Kept, keyValues, named, of, passed, sameKey } from './kept.ts';
 
@@ -61,16 +62,6 @@ export function numberExisting(kept: Kept): Statement[] {
       sameKey(target.key, 'stored', 'numbers'),
       ...(perVersion ? [op('=', column('valid_from', 'stored'), column('valid_from', 'numbers'))] : []),
     );
-    const member: Statement[] = target.unknownMember
-      ? [
-          {
-            kind: 'update',
-            table,
-            set: [{ as: field.name, sql: memberValue(target, field) }],
-            where: isMember(target, ({ name }) => column(name)),
-          },
-        ]
-      : [];
     return [
       {
         kind: 'update',
@@ -80,7 +71,6 @@ export function numberExisting(kept: Kept): Statement[] {
         from: named(numbers, 'numbers'),
         where: same,
       },
-      ...member,
     ];
   });
 }
@@ -107,6 +97,8 @@ export function insertNumbered(kept: Kept, { from, where, values, inherited }: N
     if (recurs) {
       const identity = [...keyValues(target.key, 'stored'), ...(perVersion ? [column('valid_from', 'stored')] : [])];
       const names = [...target.key.map(({ name }) => name), 'valid_from'];
+      // A placeholder's number has gone to the version that completed it, which may start at another moment.
+      const lent = perVersion && target.inferredInto ? column('is_inferred', 'stored') : FALSE;
       const earlier = select(
         [
           ...identity.map((sql, place) => ({ sql, as: names[place] ?? '' })),
@@ -114,7 +106,11 @@ export function insertNumbered(kept: Kept, { from, where, values, inherited }: N
         ],
         {
           from: tableFrom(table, 'stored'),
-          where: and(unless(isMember(target, of('stored'))), anyIn(from, sameKey(target.key, 'stored', 'fresh'))),
+          where: and(
+            unless(isMember(target, of('stored'))),
+            unless(lent),
+            anyIn(from, sameKey(target.key, 'stored', 'fresh')),
+          ),
           groupBy: identity,
         },
       );
