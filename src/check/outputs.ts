@@ -45,7 +45,7 @@ function warnOfSize(rule: Expr, to: Type, at: Position, report: Report): void {
       `This value has ${scaleOf(from)} decimal places, and ${typeName(to)} keeps ${scaleOf(to)}.`,
       `A value with more is a fault. To lose them, write \`round(…, ${scaleOf(to)})\`.`,
     );
-  } else if (rule.kind === 'field') {
+  } else if (rule.kind === 'field' && !rule.field.computed) {
     const hint = `A value that does not fit is a fault. Declare a wider type${to.kind === 'text' ? ', or cut it with `left`' : ''}.`;
     report('may-truncate', at, `${typeName(from)} may not fit ${typeName(to)}.`, hint);
   }
@@ -125,6 +125,7 @@ function defineOutput(
     name: inferred.name,
     label: column.label ?? inferred.label,
     description: column.description ?? inferred.description,
+    computed: !declared && inferred.computed,
     stamp: inferred.stamp,
     type,
     traits: outputTraits(column, { type, traits: declaredTraits(column, given.traits, report) }, given, row.context),

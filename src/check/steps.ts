@@ -19,6 +19,7 @@ export function fieldFor(name: string, rule: Expr): Field {
     name,
     label: copied?.label,
     description: copied?.description,
+    computed: !copied || copied.computed,
     stamp: copied?.stamp ?? (rule.kind === 'now' || rule.kind === 'run id'),
     type: rule.type,
     traits,

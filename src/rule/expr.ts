@@ -25,6 +25,8 @@ export interface Field {
   readonly exact?: boolean;
   /** It says when, or in which run, its row was loaded, so a new value is not a change. */
   readonly stamp?: boolean;
+  /** A rule gave it its size, as the most that the rule could need, and nobody declared it. */
+  readonly computed?: boolean;
 }
 
 /** How text spells a value. */

@@ -10,8 +10,12 @@ export interface Capabilities {
   readonly sharesWarehouse: boolean;
   /** It joins a new table well only after it is told to analyse it. */
   readonly needsStatistics: boolean;
+  /** Updating a row costs no more than deleting it and inserting it again. A column store rewrites its neighbours too. */
+  readonly updatesInPlace: boolean;
   /** A cast can give NULL in place of an error. */
   readonly tryCast: boolean;
+  /** A decimal column can hold NaN. */
+  readonly decimalNaN: boolean;
   /** Window functions take `ignore nulls` and `distinct`. */
   readonly fullWindows: boolean;
 }

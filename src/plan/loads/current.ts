@@ -45,6 +45,7 @@ import {
   storedRows,
   storedValue,
 } from './kept.ts';
+import { rewrite } from './rewrite.ts';
 import type { Staged, Strategy } from './strategy.ts';
 import { insertNumbered, numberExisting } from './surrogates.ts';
 import { isCheapToCount } from './table.ts';
@@ -150,16 +151,7 @@ function applyChanges(kept: Kept, closes: boolean): Statement[] {
   const update = (wanted: Action, fields: readonly Field[], more: typeof real): Statement[] =>
     fields.length + more.length === 0
       ? []
-      : [
-          {
-            kind: 'update',
-            table,
-            as: 'stored',
-            set: [...passed(fields, 'fresh'), ...stamps, ...more],
-            from: changes,
-            where: matches('fresh', among(wanted)),
-          },
-        ];
+      : rewrite(kept, [...passed(fields, 'fresh'), ...stamps, ...more], changes, matches('fresh', among(wanted)));
   const ended = [
     { as: 'valid_to', sql: setting.now },
     { as: 'is_current', sql: FALSE },

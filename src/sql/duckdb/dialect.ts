@@ -5,7 +5,15 @@ import { quoteName, quoteText } from './quote.ts';
 
 export const duckdb: Dialect = {
   name: 'duckdb',
-  can: { swapsTables: true, needsStatistics: false, sharesWarehouse: false, tryCast: true, fullWindows: true },
+  can: {
+    swapsTables: true,
+    updatesInPlace: false,
+    needsStatistics: false,
+    sharesWarehouse: false,
+    tryCast: true,
+    decimalNaN: false,
+    fullWindows: true,
+  },
   defaultSchema: 'main',
   temporarySchema: 'temp',
   identifier: (name) => (isBareName(name) ? name : quoteName(name)),

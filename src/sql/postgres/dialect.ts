@@ -8,7 +8,15 @@ const longestVarchar = 10_485_760;
 
 export const postgres: Dialect = {
   name: 'postgres',
-  can: { swapsTables: false, needsStatistics: true, sharesWarehouse: true, tryCast: false, fullWindows: false },
+  can: {
+    swapsTables: false,
+    updatesInPlace: true,
+    needsStatistics: true,
+    sharesWarehouse: true,
+    tryCast: false,
+    decimalNaN: true,
+    fullWindows: false,
+  },
   defaultSchema: 'public',
   temporarySchema: 'pg_temp',
   identifier: (name) => (isBareName(name) ? name : quoteName(name)),
