@@ -14,7 +14,10 @@ const entry = /^([0-9a-f]{64}) {2}((?:[^./\\:\0][^/\\:\0]*\/)*[^./\\:\0][^/\\:\0
 
 /** In the format of `sha256sum`, which can therefore verify a folder. */
 export function manifestText(digests: Iterable<readonly [path: string, digest: string]>): string {
-  return `${firstLine}\n${Array.from(digests, ([path, digest]) => `${digest}  ${path}\n`).join('')}`;
+  return `${firstLine}\n${[...digests]
+    .sort(byPath)
+    .map(([path, digest]) => `${digest}  ${path}\n`)
+    .join('')}`;
 }
 
 export function readManifest(dir: string): Manifest {
@@ -36,4 +39,9 @@ export function readManifest(dir: string): Manifest {
     manifest.set(file, [...(manifest.get(file) ?? []), digest]);
   }
   return manifest;
+}
+
+/** Threads deliver files in any order, and what is written must not show it. */
+export function byPath([a]: readonly [string, unknown], [b]: readonly [string, unknown]): number {
+  return Number(a > b) - Number(a < b);
 }

@@ -1,8 +1,10 @@
 import { join, resolve } from 'node:path';
 import { MapwrightError, UsageError } from '../model/errors.ts';
-import { type BuildInput, type BuiltFile, buildSql, fileName } from '../plan/build.ts';
+import { type BuildInput, buildSql, fileName } from '../plan/build.ts';
 import { inputsOf, isFile } from '../plan/inputs.ts';
 import { BuildFolder, isPlainFolder } from './build-folder.ts';
+import { byPath } from './build-manifest.ts';
+import { startCrew } from './build-share.ts';
 import { type Compiled, compile } from './check.ts';
 import { loadInputs, pastMoments } from './load-inputs.ts';
 import type { BuildOptions, BuildResult } from './results.ts';
@@ -43,27 +45,42 @@ function refuseTodos({ project }: Compiled): void {
     throw new MapwrightError(`A rule is still a todo in ${todos.join(', ')}.`, 'Write it as a rule.');
 }
 
-async function zipped(files: readonly BuiltFile[]): Promise<Uint8Array> {
+async function zipped(files: readonly [path: string, bytes: Uint8Array][]): Promise<Uint8Array> {
   const { zipSync } = await import('fflate');
   // A zip holds a wall-clock reading, so one made in the local zone is the same everywhere.
   const mtime = new Date(2000, 0, 1, 12);
-  return zipSync(Object.fromEntries(files.map(({ path, text }) => [path, Buffer.from(text)])), { mtime });
+  return zipSync(Object.fromEntries(files.toSorted(byPath)), { mtime });
 }
 
-async function fill(folder: BuildFolder, variant: Variant, options: BuildOptions): Promise<void> {
-  const { project, destination, env } = variant;
-  const input: BuildInput = {
+export async function buildInput(compiled: Compiled, options: BuildOptions): Promise<BuildInput> {
+  const { project, destination } = compiled;
+  return {
     dialect: destination.dialect,
     place: destination.place,
     param: loadInputs(project, { params: options.params }).param,
     allowDeletes: options.allowDeletes ?? false,
     ...pastMoments(options),
-    files: await scriptedFiles(variant),
+    files: await scriptedFiles(compiled),
   };
-  const forZip: BuiltFile[] = [];
-  for (const file of buildSql(project, input)) {
-    folder.add(file.path, Buffer.from(file.text));
-    if (options.zip) forZip.push(file);
+}
+
+async function fill(folder: BuildFolder, variant: Variant, options: BuildOptions): Promise<void> {
+  const { project, files, env } = variant;
+  const input = await buildInput(variant, options);
+  const forZip: [string, Uint8Array][] = [];
+  const add = (path: string, bytes: Uint8Array) => {
+    folder.add(path, bytes);
+    if (options.zip) forZip.push([path, bytes]);
+  };
+  const crew = startCrew({ ...options, env: options.allEnvs ? env : options.env }, files, project.targets.length);
+  try {
+    for (const { path, text } of buildSql(project, input, crew.takes)) {
+      add(path, Buffer.from(text));
+      crew.collect(add);
+    }
+    await crew.finish(add);
+  } finally {
+    await crew.stop();
   }
   if (options.zip) folder.add(`${fileName(`${project.name}-${env}`)}.zip`, await zipped(forZip));
   folder.verify();

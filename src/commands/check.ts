@@ -4,25 +4,29 @@ import { checkPlaces } from '../check/places.ts';
 import { checkProject } from '../check/project.ts';
 import { readYamlProject } from '../formats/yaml/read.ts';
 import { collectDiagnostics, hasErrors } from '../model/diagnostic.ts';
+import type { SourceFile } from '../model/position.ts';
 import { type Destination, destinationFor } from './environment.ts';
 import { readProjectFiles } from './project-files.ts';
 import type { CheckResult, ProjectOptions } from './results.ts';
 
 export interface Compiled extends CheckResult {
   readonly root: string;
+  readonly files: readonly SourceFile[];
   /** Fit to be planned only if `ok`. */
   readonly project: CheckedProject;
   readonly destination: Destination;
 }
 
-export function compile(options: ProjectOptions): Compiled {
+/** With `given`, those files are the project, and none is read. */
+export function compile(options: ProjectOptions, given?: readonly SourceFile[]): Compiled {
   const root = resolve(options.dir ?? '.');
   const { report, sorted } = collectDiagnostics();
-  const project = checkProject(readYamlProject(readProjectFiles(root, report), report), report);
+  const files = given ?? readProjectFiles(root, report);
+  const project = checkProject(readYamlProject(files, report), report);
   const destination = destinationFor(root, project.environments, options);
   checkPlaces(project, destination, report);
   const diagnostics = sorted();
-  return { ok: !hasErrors(diagnostics), diagnostics, root, project, destination };
+  return { ok: !hasErrors(diagnostics), diagnostics, root, files, project, destination };
 }
 
 export async function check(options: ProjectOptions): Promise<CheckResult> {

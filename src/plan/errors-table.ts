@@ -56,14 +56,9 @@ function faultsOfSegment({ layer, verdict, id }: Segment): Select[] {
     groupBy: id && [column('id'), item, place, source],
   });
   const value = when(op('>', form('length($1)', item), integer(1)), form('substr($1, 3)', item));
-  const explanations = [
-    ...new Map(
-      sites.flatMap(({ causes }) => (causes?.length ? [[JSON.stringify(causes), causes] as const] : [])),
-    ).entries(),
-  ];
-  const explanationOf = (causes: readonly Cause[] | undefined) =>
-    explanations.findIndex(([key]) => key === JSON.stringify(causes));
-  const specific = explanations.flatMap(([, causes], index) =>
+  const explanations = [...new Set(sites.flatMap(({ causes }) => (causes?.length ? [causes] : [])))];
+  const explanationOf = (causes: readonly Cause[] = []) => explanations.indexOf(causes);
+  const specific = explanations.flatMap((causes, index) =>
     causes.map(
       ({ pattern, message }) =>
         [and(op('=', column('explanation'), integer(index)), matches(value, pattern)), text(message)] as const,

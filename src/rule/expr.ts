@@ -118,7 +118,9 @@ export function partsOf(expr: Expr, found: Expr[] = []): Expr[] {
 }
 
 export function fieldsOf(expr: Expr): Field[] {
-  return [...new Set(partsOf(expr).flatMap((part) => (part.kind === 'field' ? [part.field] : [])))];
+  const fields = new Set<Field>();
+  for (const part of partsOf(expr)) if (part.kind === 'field') fields.add(part.field);
+  return [...fields];
 }
 
 /** The conditions that must all hold for this one to. */

@@ -73,8 +73,7 @@ function generalMessage(to: Type, { format, timezone }: Spelling): string {
   return `Not a ${name} in ISO form. Set \`format\` on the column to say how it is written.`;
 }
 
-/** Says why a value did not convert, and which setting would read it. */
-export function explainConversion(from: Type, to: Type, spelling: Spelling): Explanation {
+function explain(from: Type, to: Type, spelling: Spelling): Explanation {
   const message = generalMessage(to, spelling);
   if (to.kind === 'text') return { message, causes: [] };
   const placeholder = {
@@ -82,5 +81,22 @@ export function explainConversion(from: Type, to: Type, spelling: Spelling): Exp
     message: `Not a value of type ${typeName(to)}. If it stands for no value, list it under \`nulls\` on the source.`,
   };
   const specific = isNumber(to) ? numberCauses(to, spelling) : isDated(to) ? momentCauses(to, spelling) : [];
-  return { message, causes: from.kind === 'text' ? [placeholder, ...specific] : specific };
+  if (from.kind === 'text') return { message, causes: [placeholder, ...specific] };
+  const outside = isDated(from) ? 'The value is outside the years 1 to 9999.' : 'The value is not a finite number.';
+  const unreal = {
+    pattern: 'NaN|-?[Ii]nfinity|[0-9]{5,}-.*|.*BC.*',
+    message: `${outside} If it stands for no value, list it under \`nulls\` on the source.`,
+  };
+  return { message, causes: [unreal, ...specific] };
+}
+
+const explanations = new Map<string, Explanation>();
+
+/** Says why a value did not convert, and which setting would read it. Equal conversions share one explanation. */
+export function explainConversion(from: Type, to: Type, spelling: Spelling): Explanation {
+  const { format, decimal, thousands, timezone } = spelling;
+  const key = `${from.kind} ${typeName(to)} ${decimal} ${thousands} ${timezone} ${format?.written}`;
+  const explanation = explanations.get(key) ?? explain(from, to, spelling);
+  explanations.set(key, explanation);
+  return explanation;
 }
