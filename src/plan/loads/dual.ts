@@ -23,7 +23,7 @@ import type { ColumnDefinition, Query, Select, Sql, Statement } from '../../sql/
 import { heldAbove } from '../held.ts';
 import { addMember } from '../member.ts';
 import { mark, ours } from '../ownership.ts';
-import { describe, shapedRole } from './describe.ts';
+import { describe, shapedRole, sparingDependents } from './describe.ts';
 import { afterTable, beforeTable, carried, keptAsItWas, newsTable, versionsAfter } from './dual-timeline.ts';
 import { evolve } from './evolve.ts';
 import { absenceInDoubt, doubtWarning, incomingRows, keepingGates, remember } from './keeping.ts';
@@ -107,12 +107,15 @@ function shape(kept: Kept, destination: Destination): Statement[] {
     ...target.columns,
   ]);
   const query = select(passed([...ordered]), { from: tableFrom(kept.table), where: believed });
-  const stale: Statement[] =
-    destination.found && !found ? [{ kind: 'drop', object: 'view', table: destination.table }] : [];
+  const create: Statement = { kind: 'create view', table: destination.table, query };
+  // Postgres replaces a view only by one that starts with the same columns.
+  const names = [...ordered].map(({ name }) => name);
+  const stale = destination.found && (!found || destination.found.columns.some(({ name }, at) => name !== names[at]));
   return [
-    ...stale,
     ...tables,
-    { kind: 'create view', table: destination.table, query },
+    ...(stale
+      ? sparingDependents(destination, [{ kind: 'drop', object: 'view', table: destination.table }, create])
+      : [create]),
     ...describe('view', destination, 'dual_history'),
   ];
 }
@@ -201,10 +204,10 @@ function findNews(kept: Kept, staged: Staged, deletions: Select, doubt: Sql): Qu
   };
 }
 
-/** For each key with news: whether it had versions, whether one was open before and is after, and whether any changed. */
+/** For each key with news: whether it had versions, whether one was open before and is after, and whether any changed or went. */
 function outcomes({ target: { key } }: Kept): Query {
   const open = isNull(column('valid_to'));
-  const flags = ['had', 'was_open', 'is_open', 'changed', 'outlasts'];
+  const flags = ['had', 'was_open', 'is_open', 'changed'];
   const side = (from: typeof before, ...values: readonly Sql[]) =>
     select(
       [
@@ -213,9 +216,12 @@ function outcomes({ target: { key } }: Kept): Query {
       ],
       { from },
     );
-  const parts = [side(before, TRUE, open), side(after, FALSE, FALSE, open, unless(column(keptAsItWas)), TRUE)];
+  const parts = [side(before, TRUE, open), side(after, FALSE, FALSE, open, unless(column(keptAsItWas)))];
   return select(
-    flags.map((as) => ({ sql: form('bool_or($1)', column(as)), as })),
+    [
+      ...flags.map((as) => ({ sql: form('bool_or($1)', column(as)), as })),
+      { sql: form('count(*) filter (where $1) > count(*) filter (where not $1)', column('had')), as: 'fewer' },
+    ],
     { from: named({ kind: 'union', parts }, 'sides'), groupBy: key.map((_, index) => column(`key_${index}`)) },
   );
 }
@@ -328,7 +334,7 @@ export const dualLoad: Strategy = {
       changes: [
         { sql: counted(isNew), as: 'inserted' },
         {
-          sql: counted(and(unless(isNew), unless(isGone), or(column('changed'), unless(column('outlasts'))))),
+          sql: counted(and(unless(isNew), unless(isGone), or(column('changed'), column('fewer')))),
           as: 'updated',
         },
         { sql: counted(isGone), as: 'deleted' },

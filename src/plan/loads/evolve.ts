@@ -1,11 +1,15 @@
 import type { CheckedTarget } from '../../check/checked.ts';
 import { keepsRows } from '../../check/keeping.ts';
 import { Refusal } from '../../model/errors.ts';
+import { beside } from '../../model/placement.ts';
 import type { StoredTable } from '../../model/stored.ts';
 import { fits, isExact, type Type, typeName } from '../../model/type.ts';
-import type { ColumnDefinition, Statement } from '../../sql/tree.ts';
+import type { Field } from '../../rule/expr.ts';
+import { column, select, TRUE, table as tableFrom } from '../../sql/build.ts';
+import type { ColumnDefinition, Sql, Statement } from '../../sql/tree.ts';
+import { isMember, memberValue } from '../member.ts';
 import { roleOf } from '../ownership.ts';
-import { createIndexes, describe, shapedRole, sparingDependents } from './describe.ts';
+import { createIndexes, describe, dropStaleIndexes, shapedRole, sparingDependents } from './describe.ts';
 import type { Kept } from './kept.ts';
 
 /** What a table's mark says of it beyond its load. DuckDB forgets the length of a text, so that is there too. */
@@ -88,6 +92,46 @@ function changes(kept: Kept, found: StoredTable): Statement[] {
   });
 }
 
+/** Takes our indexes off a table, since DuckDB alters no column of one that has any. */
+function unindex(kept: Kept, altered: readonly Statement[]): Statement[] {
+  const { target, table, found, setting } = kept;
+  const wanted = createIndexes(target, table).flatMap((index): Statement[] =>
+    index.kind === 'create index' ? [{ kind: 'drop index', table, name: index.name }] : [],
+  );
+  const drops = [...dropStaleIndexes(kept), ...wanted];
+  const onlyOurs = found?.indexes?.every((name) =>
+    drops.some((drop) => drop.kind === 'drop index' && drop.name === name),
+  );
+  const retypes = altered.some(({ kind }) => kind === 'retype column');
+  if (!setting.dialect.can.swapsTables || !retypes || drops.length === 0 || !onlyOurs) return drops;
+  // A dropped index holds on to its column's type until the commit, so a copy takes the table's place.
+  const copy = beside(table, '__stage');
+  return [
+    { kind: 'create table as', table: copy, query: select([], { star: true, from: tableFrom(table) }) },
+    { kind: 'drop', object: 'table', table },
+    { kind: 'rename table', table: copy, to: table.name },
+  ];
+}
+
+/** Gives new columns their values in the rows that no input will bring again. */
+function fillAdded({ target, table, foundAs }: Kept): Statement[] {
+  const added = target.columns.filter(({ name }) => !foundAs(name));
+  const fill = (fields: readonly Field[], where: Sql): Statement[] => {
+    const set = fields.map((field) => ({ as: field.name, sql: memberValue(target, field) }));
+    return set.length > 0 ? [{ kind: 'update', table, set, where }] : [];
+  };
+  return [
+    ...fill(
+      added.filter(({ name }) => target.inferredInto && name === 'is_inferred'),
+      TRUE,
+    ),
+    ...fill(
+      added.filter((field) => target.unknownMember?.has(field)),
+      isMember(target, ({ name }) => column(name)),
+    ),
+  ];
+}
+
 /** Makes the table match the mapping and keeps all its rows, or throws a `Refusal` if that cannot be done. */
 export function evolve(kept: Kept): Statement[] {
   const { target, table, columns, found, setting } = kept;
@@ -95,10 +139,12 @@ export function evolve(kept: Kept): Statement[] {
   if (!found) return [{ kind: 'create table', table, columns }, ...described];
   if (setting.scripted) return [];
   const altered = changes(kept, found);
-  // DuckDB alters no column of a table that has an index.
-  const unindexed = createIndexes(target, table).flatMap((index): Statement[] =>
-    index.kind === 'create index' ? [{ kind: 'drop index', table, name: index.name }] : [],
-  );
   const adding = altered.every(({ kind }) => kind === 'add column');
-  return [...(adding ? altered : sparingDependents(kept, [...unindexed, ...altered])), ...described];
+  return [
+    ...(adding
+      ? [...dropStaleIndexes(kept), ...altered]
+      : sparingDependents(kept, [...unindex(kept, altered), ...altered])),
+    ...described,
+    ...fillAdded(kept),
+  ];
 }
