@@ -79,6 +79,8 @@ interface Checked {
 export interface SourceColumn extends Constraints {
   readonly field: Field;
   readonly spelling: Spelling;
+  /** A stored NaN or infinity is a fault, as its text would be. */
+  readonly finite?: boolean;
 }
 
 export interface CheckedSource extends Checked {

@@ -56,6 +56,8 @@ export function unknownHint(row: Row, name: string, more: readonly Field[] = [])
     each.parent.columns?.some((column) => nameKey(column.name.value) === nameKey(name)),
   )?.parent;
   if (parent) return `Write \`${lastPart(parent.name.value)}.${name}\` to follow the reference to it.`;
+  if (/ (?:asc|desc)$/i.test(name) && known.some((each) => nameKey(each) === nameKey(name.replace(/ \w+$/, ''))))
+    return 'Only a window takes a direction. `latest` always keeps the highest.';
   return nearest(name, known) === undefined && name.startsWith('current_') ? functionHint(name) : suggest(name, known);
 }
 

@@ -51,8 +51,7 @@ function checkFileSettings({ encoding, separator }: FileSettings, report: Report
     const hint = 'Common ones are utf-8, windows-1252, iso-8859-15, utf-16le, shift_jis and gbk.';
     report('invalid-value', encoding, `\`${encoding.value}\` is not a known encoding.`, hint);
   }
-  if (!separator || /^(comma|semicolon|space)$/i.test(separator.value)) return;
-  if (!/^[^"\r\n]+$/.test(separator.value) || Buffer.byteLength(separator.value) > 4) {
+  if (separator && (!/^[^"\r\n]+$/.test(separator.value) || Buffer.byteLength(separator.value) > 4)) {
     const hint = 'Write `tab`, or up to four characters other than a quote or a line end.';
     report('invalid-value', separator, 'This cannot be a `separator`.', hint);
   }
@@ -108,6 +107,9 @@ export function checkSource(source: Source, context: Context): CheckedSource {
     field && columns.includes(field) ? field : [],
   );
 
+  // A history may say "always" and "not yet" with infinite moments.
+  const bounds = [timeline?.valid, timeline?.recorded].flatMap((span) => (span ? [span.from, span.to] : []));
+
   const row = new Row(context);
   row.driving = { datasets: [source], alias: undefined, fields: columns, relationships: [] };
   row.incomplete = incomplete;
@@ -126,6 +128,7 @@ export function checkSource(source: Source, context: Context): CheckedSource {
     return {
       field,
       spelling: { format, timezone, decimal: source.decimal?.value, thousands: source.thousands?.value },
+      finite: !bounds.includes(field),
       required: column.required === true || key.includes(field) || starts.includes(field),
       default: column.default && declaredConstant(column.default, field.type, report),
       codes: field.traits.codes,

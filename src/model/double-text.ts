@@ -2,7 +2,7 @@
 export function doubleText(value: number): string {
   const magnitude = Math.abs(value);
   if (magnitude >= 1e-4 && magnitude < 1e16) return String(value);
-  if (value === 0) return Object.is(value, -0) ? '-0' : '0';
+  if (value === 0) return '0';
   if (Number.isNaN(value)) return 'nan';
   if (magnitude === Infinity) return value > 0 ? 'inf' : '-inf';
   return value.toExponential().replace(/e([+-])(\d)$/, 'e$10$2');

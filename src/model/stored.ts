@@ -26,6 +26,8 @@ export interface StoredTable {
   readonly kind: 'table' | 'view';
   readonly comment: string | null;
   readonly columns: readonly StoredColumn[];
+  /** The names of its indexes. */
+  readonly indexes?: readonly string[];
 }
 
 /** The tables and views of a warehouse at one moment. */

@@ -40,12 +40,12 @@ function fateOf(charges: readonly Charge[], spell: (fate: number) => Sql): Sql {
   );
 }
 
-function verdictOf(bench: Bench, { charges, sourceRow }: Rows): Segment['verdict'] {
+function verdictOf(bench: Bench, { charges, sourceRow }: Rows, shared: boolean): Segment['verdict'] {
   const bySite = new Map<Site, Charge[]>();
   for (const charge of charges)
     if (charge.when !== FALSE) bySite.set(charge.site, [...(bySite.get(charge.site) ?? []), charge]);
   if (bySite.size === 0) return undefined;
-  const fate = bench.define('row_fate', fateOf(charges, integer), true);
+  const fate = bench.define('row_fate', fateOf(charges, integer), shared);
   const items = [...bySite].map(([{ value }, same]) => {
     const valueless = value.kind === 'literal' && value.value === null;
     return fateOf(same, (each) =>
@@ -105,7 +105,8 @@ export function judge(
   const counted = charged(planner, { ...given, pending: [] }, given.pending);
   const rows = chargeGroups(planner, mode === 'trusting' ? counted : chargeRepeats(planner, counted), together);
   const bench = new Bench(graph);
-  const found = verdictOf(bench, rows);
+  // A hopeful stream reads each fate once, so the engine may test it in its scan.
+  const found = verdictOf(bench, rows, !(hopeful && streams));
   const verdict = hopeful ? undefined : found;
   const faultless = hopeful && found ? when(isNull(found.fate), TRUE, raise(text(hopeDashed), found.fate)) : TRUE;
   const judged = bench.finish('judge', rows.layer, streams ? TRUE : faultless);

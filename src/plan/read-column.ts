@@ -3,6 +3,7 @@ import type { Source } from '../model/project.ts';
 import type { Relation, StoredColumn } from '../model/stored.ts';
 import { readConstant } from '../rule/constants.ts';
 import { type Conversion, convert, fromText, type Share, trimmed } from '../rule/convert/convert.ts';
+import { isOrdinary } from '../rule/convert/ordinary.ts';
 import { readStandard } from '../rule/convert/read-standard.ts';
 import { toText } from '../rule/convert/to-text.ts';
 import { coalesce, form, isNull, NULL, text, when } from '../sql/build.ts';
@@ -21,6 +22,8 @@ export interface ReadColumn extends Conversion {
   readonly asRead: Sql;
   /** Not NULL where there was something to convert, so that a NULL result is a fault. */
   readonly attempted: Sql;
+  /** A quick test for the fault, where the value is too cheap to be worth computing only once. */
+  readonly failed?: Sql | undefined;
 }
 
 /** A stored value as the text that it was read as. */
@@ -49,8 +52,14 @@ export function readColumn(
       : when(form('$1 in $2', written(share(value)), form('($*)', ...nulls.map(text))), NULL, share(value));
   if (stored.kind !== 'text') {
     const kept = unlessListed(raw, (value) => toText(value, stored));
-    const { sql, canFail } = convert(kept, stored, type, spelling, share);
-    return { sql, canFail, asRead: textOf(kept, found), attempted: kept };
+    // Cells are stored with a type only where they are ordinary, and any value can be written as text.
+    const judged = column.finite && !relation.cells && (type.kind !== 'text' || spelling.format);
+    const ordinary = judged ? isOrdinary(raw, stored, can) : undefined;
+    // Unlike `case`, `nullif` keeps a decimal's size.
+    const sound = ordinary && (stored.kind === 'decimal' ? form("nullif($1, 'NaN')", kept) : when(ordinary, kept));
+    const { sql, canFail } = convert(sound ?? kept, stored, type, spelling, share);
+    const failed = ordinary && !canFail && kept === raw ? form('($1) is false', ordinary) : undefined;
+    return { sql, canFail: canFail || ordinary !== undefined, asRead: textOf(kept, found), attempted: kept, failed };
   }
   const cells = relation.cells === true;
   if (type.kind === 'text') {

@@ -128,11 +128,11 @@ export function readStored(
     const raw = present(raws[index]);
     const share = (sql: Sql) => work.bench.share(`${field.name}_read`, sql);
     const conversion = readColumn(raw.sql, raw.as, declared, reading, share);
-    const { asRead, attempted } = conversion;
+    const { asRead, attempted, failed } = conversion;
     const name = prefix + field.name;
     let value: Value = { sql: conversion.sql, faults: malformed, settled: true, asStored: true };
     if (conversion.canFail) {
-      const made = work.bench.share(name, conversion.sql);
+      const made = failed ? work.bench.name(name, conversion.sql) : work.bench.share(name, conversion.sql);
       const site = {
         code: 'bad_value',
         column: field.name,
@@ -142,7 +142,7 @@ export function readStored(
       } as const;
       value = {
         sql: made,
-        faults: [...malformed, { site, when: and(isNull(made), notNull(attempted)) }],
+        faults: [...malformed, { site, when: failed ?? and(isNull(made), notNull(attempted)) }],
         settled: true,
         asStored: true,
       };

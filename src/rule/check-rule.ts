@@ -41,7 +41,8 @@ export function checkConversion(value: Expr, to: Type, spelling: Spelling, at: P
   } else {
     const hint =
       isDated(value.type) || isDated(to) ? 'Set `format` on the column, or use `date_key` or `parse_date`.' : undefined;
-    report('type-mismatch', at, `${from} does not convert to ${target}.`, hint);
+    const clock = to.kind === 'time' && "For the time of day, write `cast(format_date(x, 'HH24:MI:SS') as time)`.";
+    report('type-mismatch', at, `${from} does not convert to ${target}.`, (isDated(value.type) && clock) || hint);
   }
   return invalid;
 }

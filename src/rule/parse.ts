@@ -1,3 +1,4 @@
+import { takeTrimSide } from './parse-trim.ts';
 import { parseWindow, startsWindowClause } from './parse-window.ts';
 import { type CallNode, type Node, RuleSyntaxError, type Span } from './syntax.ts';
 import { type Token, Tokens } from './tokens.ts';
@@ -246,6 +247,12 @@ class Parser {
       const part = tokens.next();
       tokens.expect('from');
       return closed(this.call(part.value.toLowerCase(), part, start, this.list()));
+    }
+    const side = name === 'trim' ? takeTrimSide(tokens) : undefined;
+    if (side) {
+      const characters = tokens.peek().key === 'from' ? [] : [this.expression()];
+      tokens.expect('from');
+      return closed(this.call(side, nameSpan, start, [this.expression(), ...characters]));
     }
     const star = tokens.take('*');
     const distinct = !star && tokens.take('distinct');

@@ -33,8 +33,17 @@ const strayHints: Readonly<Record<string, string>> = {
   '{': 'Rules name columns directly. Braces belong in `sql`.',
   '&': 'Join texts with `||`, and tests with `and`.',
   '^': 'Write `power(a, b)`.',
+  '~': 'Write `matches(x, pattern)`.',
   '!': 'Write `not`.',
 };
+
+/** By the last word of an operator that other SQL has before a text. */
+const foreignOperators = new Map([
+  ['ilike', "Write `lower(x) like 'pattern'`, or give the column `case_sensitive: false`."],
+  ['rlike', 'Write `matches(x, pattern)`.'],
+  ['regexp', 'Write `matches(x, pattern)`.'],
+  ['zone', 'Write `to_local(x, zone)` or `to_instant(x, zone)`.'],
+]);
 
 function matchAt(pattern: RegExp, source: string, at: number): string | undefined {
   pattern.lastIndex = at;
@@ -125,6 +134,9 @@ export class Tokens {
   unexpected(wanted: string, hint?: string): RuleSyntaxError {
     const token = this.peek();
     const found = token.kind === 'end' ? 'the rule ends' : `found \`${this.source.slice(token.start, token.end)}\``;
-    return new RuleSyntaxError(token, `Expected ${wanted}, but ${found}.`, hint);
+    // A name of several words may have taken the operator in.
+    const last = token.kind === 'string' ? -1 : 0;
+    const foreign = this.peek(last + 1).kind === 'string' ? foreignOperators.get(this.peek(last).key) : undefined;
+    return new RuleSyntaxError(token, `Expected ${wanted}, but ${found}.`, foreign ?? hint);
   }
 }

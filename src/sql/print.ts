@@ -110,7 +110,10 @@ export function printerFor(dialect: Dialect): Printer {
         ? selectLines(node)
         : node.parts.flatMap((part, index) => (index > 0 ? ['union all', ...selectLines(part)] : selectLines(part)));
     if (!node.with?.length) return body;
-    const named = node.with.map((item) => `${name(item.name)} as ${bracketed(item.query, true)}`);
+    const apart = dialect.planApart ? `${dialect.planApart} ` : '';
+    const named = node.with.map(
+      (item) => `${name(item.name)} as ${item.planApart ? apart : ''}${bracketed(item.query, true)}`,
+    );
     return [`with ${joined(named, `,${newline}`)}`, ...body];
   }
 

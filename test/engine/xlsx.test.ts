@@ -1,3 +1,4 @@
+import { zipSync } from 'fflate';
 import { type CellValue, type WriteSheet, writeXlsx } from 'hucre/xlsx';
 import { expect, test } from 'vitest';
 import { useProjectFolder } from './project-folder.ts';
@@ -71,4 +72,12 @@ test.each<[string, string | Buffer, string]>([
 ])('stops at a workbook that cannot be read (%#)', async (name, content, message) => {
   write(name, content);
   await expect(open(name)).rejects.toThrow(message);
+});
+
+test('stops at a small workbook that unpacks to more than fits in memory', async () => {
+  const archive = Buffer.from(zipSync({ 'xl/worksheets/sheet1.xml': new Uint8Array(2 ** 21) }, { level: 0 }));
+  const unpackedSizeAt = archive.indexOf('PK\x01\x02') + 24;
+  archive.writeUInt32LE(2 ** 31, unpackedSizeAt);
+  write('p.xlsx', archive);
+  await expect(open('p.xlsx')).rejects.toThrow('more cells than fit in memory');
 });

@@ -23,6 +23,16 @@ describe.each(engines)('on $name', (engine) => {
         expect(await rows(`select count(*) from ${catalog} = 'stock'`)).toEqual(['2']);
       }
     }));
+
+  test.each(['table', 'merge'])('an index that is no longer asked for leaves a %s load', (kind) =>
+    inScene(engine, async ({ load, rows }) => {
+      const catalog = engine === postgres ? 'pg_indexes where tablename' : 'duckdb_indexes() where table_name';
+      for (const indexes of [[['name'], ['id', 'name']], [['name']], []]) {
+        await load({ ...plain, key: ['id'], load: kind, physical: { indexes } });
+        expect(await rows(`select count(*) from ${catalog} = 'stock'`)).toEqual([`${indexes.length}`]);
+      }
+    }),
+  );
 });
 
 describe.runIf(postgresUrl)('on Postgres', () => {

@@ -14,7 +14,9 @@ filter as (
   where status = 'paid'
 ),
 judge as (
-  select *, case when placed_2 is null and placed is not null then 3 end as row_fate
+  select
+    *,
+    case when (placed >= date '0001-01-01' and placed < date '10000-01-01') is false then 3 end as row_fate
   from filter
 )
 select order_id, placed_2 as placed

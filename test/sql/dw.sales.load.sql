@@ -46,7 +46,7 @@ judge as (
   select
     *,
     case
-      when line_id is null or orders_found is null and order_id is not null or orders_found is not null and orders_placed_2 is null and orders_placed is not null or quantity_failed then 2
+      when line_id is null or orders_found is null and order_id is not null or orders_found is not null and (orders_placed >= date '0001-01-01' and orders_placed < date '10000-01-01') is false or quantity_failed then 2
     end as row_fate
   from output
 )
@@ -59,7 +59,7 @@ select
     when row_fate is not null then array[case when line_id is null then '2' end, case
       when orders_found is null and order_id is not null then coalesce('2=' || cast(order_id as varchar), '2')
     end, case
-      when orders_found is not null and orders_placed_2 is null and orders_placed is not null then coalesce('2=' || cast(orders_placed as varchar), '2')
+      when orders_found is not null and (orders_placed >= date '0001-01-01' and orders_placed < date '10000-01-01') is false then coalesce('2=' || cast(orders_placed as varchar), '2')
     end, case when quantity_failed then coalesce('2=' || cast(quantity as varchar), '2') end]
   end as _mapwright_faults,
   case

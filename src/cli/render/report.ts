@@ -102,5 +102,7 @@ export function renderPreviewed(target: TargetResult, colors: Colors): string {
     target.status === 'loaded'
       ? renderWarning(target, colors) + renderFaults(target, Infinity, colors)
       : renderStopped(target, Infinity, colors);
+  // Nothing was counted, and zeros would say that the input is empty.
+  if (target.status === 'failed') return details;
   return `${details === '' ? '' : `${details}\n`}${printable(target.name)}: ${counts}. Nothing was written.\n`;
 }

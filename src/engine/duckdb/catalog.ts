@@ -8,7 +8,7 @@ const schemasSql = `select schema_name, database_name from duckdb_schemas() wher
 
 // One row a table, with its columns as JSON: few tables are ever looked up, and only those are parsed.
 const tablesSql = `
-  select schema_name, table_name, kind, comment, columns
+  select schema_name, table_name, kind, comment, columns, indexes
   from (
     select schema_name, table_name, 'table' as kind, comment from duckdb_tables() where ${own}
     union all
@@ -17,6 +17,9 @@ const tablesSql = `
   left join (
     select schema_name, table_name, to_json(list((column_index, column_name, data_type)::struct(place int, name text, type text))) as columns
     from duckdb_columns() where ${own} group by all
+  ) using (schema_name, table_name)
+  left join (
+    select schema_name, table_name, to_json(list(index_name)) as indexes from duckdb_indexes() where ${own} group by all
   ) using (schema_name, table_name)`;
 
 /** DuckDB ignores the case of ASCII letters only. */
@@ -41,11 +44,12 @@ export async function readCatalog(session: Session): Promise<Catalog> {
       if (wanted.database !== undefined && fold(wanted.database) !== ownDatabase) return undefined;
       const row = rows.get(keyOf(wanted.schema ?? 'main', wanted.name));
       if (!row) return undefined;
-      const [schema, name, kind, comment, columns] = row;
+      const [schema, name, kind, comment, columns, indexes] = row;
       return {
         table: { schema: schema ?? '', name: name ?? '' },
         kind: kind === 'view' ? 'view' : 'table',
         comment: comment ?? null,
+        ...(indexes && { indexes: JSON.parse(indexes) }),
         columns: parseColumns(columns ?? '[]'),
       };
     },

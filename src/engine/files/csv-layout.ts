@@ -1,4 +1,3 @@
-import { MapwrightError } from '../../model/errors.ts';
 import type { FileRequest } from '../warehouse.ts';
 import { type CsvRecord, readRecords, splitCells, splitRecords, unclosedQuote } from './csv-records.ts';
 import { findHeader, isBlank, matchHeaders, noHeader } from './headers.ts';
@@ -30,30 +29,13 @@ interface Row extends CsvRecord {
   readonly cells: readonly string[];
 }
 
-const separatorNames: Readonly<Record<string, string>> = {
-  tab: '\t',
-  '\\t': '\t',
-  comma: ',',
-  semicolon: ';',
-  pipe: '|',
-  space: ' ',
-};
-
 /** The separators to try, the likeliest first. */
 export function separatorsFor(
-  { settings, decimal, source }: FileRequest,
+  { settings, decimal }: FileRequest,
   file: Pick<TextFile, 'name'>,
   head: Pick<Head, 'text'>,
 ): string[] {
-  const given = settings.separator?.value;
-  if (given !== undefined) {
-    const separator = separatorNames[given.toLowerCase()] ?? given;
-    if (/^[^"\r\n]+$/.test(separator) && Buffer.byteLength(separator) <= 4) return [separator];
-    throw new MapwrightError(
-      `\`${given}\` cannot be the \`separator\` of ${source}.`,
-      'Write `tab`, or up to four characters other than a quote or a line end.',
-    );
-  }
+  if (settings.separator) return [settings.separator.value];
   const announced = /^"?sep=([^"\r\n])"?[\r\n]/i.exec(head.text)?.[1];
   const usual = /\.(tsv|tab)(\.gz)?$/i.test(file.name) ? '\t' : /\.psv(\.gz)?$/i.test(file.name) ? '|' : undefined;
   return [...new Set([announced ?? usual ?? (decimal === ',' ? ';' : ','), ',', ';', '\t', '|'])];

@@ -1,4 +1,6 @@
 import { readFile, stat } from 'node:fs/promises';
+import { getHeapStatistics } from 'node:v8';
+import { unzipSync } from 'fflate';
 import { cellRef, readXlsx, type Sheet } from 'hucre/xlsx';
 import { MapwrightError } from '../../model/errors.ts';
 import type { DataFile } from './reading.ts';
@@ -20,6 +22,24 @@ export interface Worksheet {
 
 /** A workbook is parsed in memory, which takes over a hundred times its size. */
 const maxMegabytes = 25;
+
+/** Bytes of memory for each byte of a workbook's unpacked XML, as measured on sheets of numbers. */
+const memoryPerByte = 10;
+
+const saveAsCsv = 'Save the sheet as CSV, which has no limit.';
+
+/** Running out of memory cannot be caught, so it is foreseen from the sizes that the archive lists. */
+function checkMemory(name: string, bytes: Buffer): void {
+  let unpacked = 0;
+  unzipSync(bytes, {
+    filter(entry) {
+      if (/(?:worksheets\/[^/]+|sharedStrings)\.xml$/i.test(entry.name)) unpacked += entry.originalSize;
+      return false;
+    },
+  });
+  if (unpacked * memoryPerByte > getHeapStatistics().heap_size_limit)
+    throw new MapwrightError(`${name} has more cells than fit in memory.`, saveAsCsv);
+}
 
 function worksheet(sheet: Sheet, spelling: CellSpelling): Worksheet {
   const detail = (row: number, column: number) => sheet.cells?.get(`${row},${column}`);
@@ -46,17 +66,17 @@ async function workbookBytes({ name, path }: DataFile): Promise<Buffer> {
   const { size } = await stat(path);
   if (size === 0) throw new MapwrightError(`${name} is empty.`);
   if (size > maxMegabytes * 2 ** 20) {
-    throw new MapwrightError(
-      `${name} is larger than the ${maxMegabytes} MB that a workbook can be.`,
-      'Save the sheet as CSV, which has no limit.',
-    );
+    throw new MapwrightError(`${name} is larger than the ${maxMegabytes} MB that a workbook can be.`, saveAsCsv);
   }
   const bytes = await readFile(path);
-  if (bytes.toString('hex', 0, 4) !== 'd0cf11e0') return bytes;
-  throw new MapwrightError(
-    `${name} is encrypted with a password, or is in the old .xls format.`,
-    'Save it as .xlsx without a password.',
-  );
+  if (bytes.toString('hex', 0, 4) === 'd0cf11e0') {
+    throw new MapwrightError(
+      `${name} is encrypted with a password, or is in the old .xls format.`,
+      'Save it as .xlsx without a password.',
+    );
+  }
+  checkMemory(name, bytes);
+  return bytes;
 }
 
 /** The sheets of a workbook whose names are `wanted`, and the names of all. */

@@ -30,7 +30,9 @@ const tablesSql = (condition: string) => `
        case when a.atttypid < ${firstAddedOid}
        then json_build_array(a.attname, a.atttypid::bigint, a.atttypmod, false, ${collatedSql})
        else (${baseTypeSql}) end order by a.attnum)
-     from pg_attribute a where a.attrelid = c.oid and a.attnum > 0 and not a.attisdropped)
+     from pg_attribute a where a.attrelid = c.oid and a.attnum > 0 and not a.attisdropped),
+    case when c.relhasindex then
+      (select json_agg(i.relname) from pg_index join pg_class i on i.oid = indexrelid where indrelid = c.oid) end
   from pg_class c join pg_namespace n on n.oid = c.relnamespace
   where c.relkind in ('r', 'p', 'f', 'v', 'm') and c.relpersistence <> 't' and ${condition}`;
 
@@ -39,7 +41,7 @@ const fold = (name: string) => name.replace(/[A-Z]+/g, (letters) => letters.toLo
 
 const keyOf = (schema: Cell | undefined, name: Cell | undefined) => `${schema}\0${name}`;
 
-function storedTable([schema, name, isView, comment, json]: Row): StoredTable {
+function storedTable([schema, name, isView, comment, json, indexes]: Row): StoredTable {
   const columns: [name: string, oid: number, modifier: number, isDomain: boolean, collated: boolean][] = JSON.parse(
     json ?? '[]',
   );
@@ -47,6 +49,7 @@ function storedTable([schema, name, isView, comment, json]: Row): StoredTable {
     table: { schema: schema ?? '', name: name ?? '' },
     kind: isView === 'true' ? 'view' : 'table',
     comment: comment ?? null,
+    ...(indexes && { indexes: JSON.parse(indexes) }),
     columns: columns.map(([name, oid, modifier, isDomain, collated]): StoredColumn => {
       const type = storedType(oid, modifier);
       return {

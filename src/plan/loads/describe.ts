@@ -30,13 +30,28 @@ export function describe(
   return [mark(object, table, role, target.definition.description), ...columns];
 }
 
+const indexPrefix = ({ name }: TableName) => name.replace(/\W/g, '').slice(0, 40);
+
 export function createIndexes({ indexes }: CheckedTarget, table: TableName): Statement[] {
   return indexes.map((fields) => {
     const columns = fields.map(({ name }) => name);
     // The digest keeps names apart that the engine would cut to the same length.
-    const name = `${table.name.replace(/\W/g, '').slice(0, 40)}_${digest([table.name, ...columns].join('\n'))}_index`;
+    const name = `${indexPrefix(table)}_${digest([table.name, ...columns].join('\n'))}_index`;
     return { kind: 'create index', table, name, columns };
   });
+}
+
+/** Drops the indexes that an earlier mapping asked for. Those of others are known by their names, and stay. */
+export function dropStaleIndexes({
+  target,
+  table,
+  found,
+}: Pick<Destination, 'target' | 'table' | 'found'>): Statement[] {
+  const wanted = createIndexes(target, table).map((index) => index.kind === 'create index' && index.name);
+  const ours = new RegExp(`^${indexPrefix(table)}_[0-9a-f]{8}_index$`);
+  return (found?.indexes ?? [])
+    .filter((name) => ours.test(name) && !wanted.includes(name))
+    .map((name) => ({ kind: 'drop index', table, name }));
 }
 
 /** Statements that change what a table or view is, with the views on it and the grants kept. */

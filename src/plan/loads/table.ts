@@ -9,7 +9,7 @@ import { isStored } from '../inputs.ts';
 import { addMember } from '../member.ts';
 import { Fate } from '../rows.ts';
 import { analyze } from '../statements.ts';
-import { createIndexes, describe, hasColumns, shapedRole, sparingDependents } from './describe.ts';
+import { createIndexes, describe, dropStaleIndexes, hasColumns, shapedRole, sparingDependents } from './describe.ts';
 import { dropCopies } from './file-copies.ts';
 import type { Application, Destination, Staged, Strategy } from './strategy.ts';
 
@@ -72,10 +72,10 @@ function refill(staged: Staged): Statement[] {
       create,
       ...filled,
     ]);
-  const emptied: Statement = { kind: 'truncate', table };
+  const emptied: Statement[] = [{ kind: 'truncate', table }, ...dropStaleIndexes(staged)];
   return hasColumns(found, target.columns)
-    ? [emptied, ...filled]
-    : sparingDependents(staged, [emptied, ...rearrange(table, found, target.columns), ...filled]);
+    ? [...emptied, ...filled]
+    : sparingDependents(staged, [...emptied, ...rearrange(table, found, target.columns), ...filled]);
 }
 
 /** Whether counting a target's rows costs no more than counting those of a table. */

@@ -2,6 +2,7 @@ import { isExact, type Type } from '../../model/type.ts';
 import { and, form, matches, or, TRUE, typeOf, when } from '../../sql/build.ts';
 import type { Sql } from '../../sql/tree.ts';
 import type { Spelling } from '../expr.ts';
+import { isOrdinary } from './ordinary.ts';
 
 const instant =
   '[1-9][0-9]{3}-[0-9]{2}-[0-9]{2}[T ](?:[01][0-9]|2[0-3]):[0-9]{2}:[0-9]{2}(?:\\.[0-9]{1,6})?(?:Z|[+-](?:0[0-9]|1[0-5]):[0-5][0-9])';
@@ -30,6 +31,5 @@ export function readStandard(
     ...(to.kind === 'timestamp' ? [form("$1 = replace($2, 'T', ' ')", printed, raw)] : []),
   );
   // `infinity` and the years outside 1 to 9999 print back too.
-  const ordinary = dated ? form("$1 >= date '0001-01-01' and $1 < date '10000-01-01'", guess) : TRUE;
-  return when(and(same, ordinary), guess);
+  return when(and(same, isOrdinary(guess, to, { decimalNaN: false }) ?? TRUE), guess);
 }

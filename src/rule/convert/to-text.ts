@@ -22,11 +22,13 @@ export function toText(value: Sql, type: Type): Sql {
       return cast(cast(value, padded), types.text);
     }
     case 'double':
+      // Adding zero drops the sign of a zero.
       return form(
         {
-          duckdb: "regexp_replace(cast($1 as varchar), '\\.0$', '')",
+          duckdb:
+            "case when isfinite($1) then regexp_replace(cast($1 + 0 as varchar), '\\.0$', '') when isnan($1) then 'NaN' else replace(cast($1 as varchar), 'inf', 'Infinity') end",
           postgres:
-            'case when abs($1) >= 1e15 and abs($1) < 1e16 then cast(cast(cast($1 as text) as numeric) as text) else cast($1 as text) end',
+            'case when abs($1) >= 1e15 and abs($1) < 1e16 then cast(cast(cast($1 as text) as numeric) as text) else cast($1 + 0 as text) end',
         },
         value,
       );
@@ -35,7 +37,8 @@ export function toText(value: Sql, type: Type): Sql {
     case 'timestamp':
       return timestampText(value);
     case 'timestamptz':
-      return form("$1 || 'Z'", timestampText(toLocal(value, 'UTC')));
+      // `infinity` is in no zone.
+      return form("replace($1 || 'Z', 'yZ', 'y')", timestampText(toLocal(value, 'UTC')));
     default:
       return cast(value, types.text);
   }

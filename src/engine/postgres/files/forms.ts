@@ -1,7 +1,9 @@
 import type { StoredColumn } from '../../../model/stored.ts';
 import { isDated, type Type, types } from '../../../model/type.ts';
+import { isOrdinary } from '../../../rule/convert/ordinary.ts';
 import { toText } from '../../../rule/convert/to-text.ts';
 import { and, cast, column, form, isNull, or, TRUE, typeOf } from '../../../sql/build.ts';
+import { duckdb } from '../../../sql/duckdb/dialect.ts';
 import type { Sql } from '../../../sql/tree.ts';
 
 /** A way to store a file's column in Postgres. Its SQL is DuckDB's. */
@@ -12,21 +14,14 @@ export interface Form extends Pick<StoredColumn, 'type' | 'spaced'> {
   readonly holds?: Sql;
 }
 
-/** The two engines spell other years differently. */
-const inOrdinaryYear = (value: Sql) => form("$1 >= date '0001-01-01' and $1 < date '10000-01-01'", value);
-
-/** Leaves out what prints back as it was read, but is a fault to a strict reading. */
-function isOrdinary(value: Sql, type: Type): Sql {
-  if (isDated(type)) return inOrdinaryYear(value);
-  if (type.kind === 'time') return form("$1 < time '24:00:00'", value);
-  return type.kind === 'double' ? form('isfinite($1)', value) : TRUE;
-}
+/** Leaves out what prints back as it was read but is a fault to a strict reading, and years that engines spell apart. */
+const ordinary = (value: Sql, type: Type) => isOrdinary(value, type, duckdb.can) ?? TRUE;
 
 /** Cells in a type's own spelling go to COPY as they are, and Postgres parses them once. */
 function standardForms(cell: Sql, type: Type): Form[] {
   const guess = form('try_cast($1 as $2)', cell, typeOf(type));
   const printsAs = (printed: Sql) =>
-    or(and(form('$1 = $2', printed, cell), isOrdinary(guess, type)), form("coalesce($1, '') = ''", cell));
+    or(and(form('$1 = $2', printed, cell), ordinary(guess, type)), form("coalesce($1, '') = ''", cell));
   const standard = { type, value: cell, holds: printsAs(toText(guess, type)) };
   if (type.kind !== 'timestamp') return [standard];
   return [standard, { type, spaced: true, value: cell, holds: printsAs(cast(guess, types.text)) }];
@@ -37,7 +32,7 @@ export function formsOf({ name, type }: StoredColumn, standard: Type | undefined
   const value = column(name);
   if (type.kind === 'unknown') return [{ type, value: toText(value, type) }];
   if (isDated(type)) {
-    const holds = or(isNull(value), form('isinf($1)', value), inOrdinaryYear(value));
+    const holds = or(isNull(value), form('isinf($1)', value), ordinary(value, type));
     return [
       { type, value, holds },
       { type: types.text, value: toText(value, type) },

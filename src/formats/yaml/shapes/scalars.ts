@@ -115,9 +115,14 @@ export function oneOf<const T extends string>(...choices: readonly T[]): Shape<T
 
 export const policy = oneOf('block', 'quarantine', 'warn');
 
-export const separator = converted(literal, (text) =>
-  /^(?:\\t|tab)$/i.test(text.value) ? { file: text.file, start: text.start, end: text.end, value: '\t' } : text,
+const separatorNames = new Map(
+  Object.entries({ tab: '\t', '\\t': '\t', comma: ',', semicolon: ';', pipe: '|', space: ' ' }),
 );
+
+export const separator = converted(literal, (text) => {
+  const value = separatorNames.get(text.value.toLowerCase());
+  return value ? { file: text.file, start: text.start, end: text.end, value } : text;
+});
 
 const countOrPercent = /^(?:(\d+)|(\d+(?:\.\d+)?) ?%)$/;
 

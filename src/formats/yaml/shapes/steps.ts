@@ -1,3 +1,4 @@
+import { nameKey } from '../../../model/names.ts';
 import type { Text } from '../../../model/position.ts';
 import type { Step } from '../../../model/project.ts';
 import { type Findings, isNothing, type Node } from '../node.ts';
@@ -100,10 +101,14 @@ function isKind(name: string): name is Step['kind'] {
   return kinds.includes(name);
 }
 
+const stepsInSql = new Map(
+  Object.entries({ where: 'filter', having: 'filter', groupby: 'aggregate', distinct: 'aggregate', unionall: 'union' }),
+);
+
 function reportNoKind(node: Node, { report }: Findings): void {
   const hint = `A step starts with one of ${kinds.join(', ')}, as in \`- filter: quantity > 0\`.`;
   const key = node.kind === 'map' ? node.entries[0]?.key : undefined;
-  const meant = key && likelyKey(key.value, kinds);
+  const meant = key && (stepsInSql.get(nameKey(key.value)) ?? likelyKey(key.value, kinds));
   if (key) report('unknown-key', key, `\`${key.value}\` is not a step.`, meant ? `Did you mean \`${meant}\`?` : hint);
   else if (node.kind !== 'broken') report('invalid-value', node, 'This is not a step.', hint);
 }
