@@ -130,6 +130,7 @@ export function plannerFor(
     increments: [],
     asked: [],
     proofs: [],
+    copies: new Map(),
     loadChecks: new Map(),
     read,
   };

@@ -61,6 +61,12 @@ function verdictOf(bench: Bench, { charges, sourceRow }: Rows, shared: boolean):
   };
 }
 
+/** Where a fault stops the load, the value need not be tested a second time to make it NULL. */
+function untested({ copies }: Planner, { charges }: Rows, sql: Sql): Sql {
+  const copy = copies.get(sql);
+  return copy && charges.some((charge) => charge.when === copy.failed) ? copy.stored : sql;
+}
+
 export interface Wanted extends Required<Output> {
   /** The type to cast it to, where the engine may have computed it in a wider one. */
   readonly type?: Type | undefined;
@@ -96,7 +102,7 @@ export interface Judged {
 export function judge(
   planner: Planner,
   given: Rows,
-  wanted: readonly Wanted[],
+  asked: readonly Wanted[],
   together: readonly Expr[],
   { stage, streams, discards, hopeful }: Staging = { discards: true },
 ): Judged {
@@ -111,6 +117,8 @@ export function judge(
   const faultless = hopeful && found ? when(isNull(found.fate), TRUE, raise(text(hopeDashed), found.fate)) : TRUE;
   const judged = bench.finish('judge', rows.layer, streams ? TRUE : faultless);
 
+  const wanted =
+    hopeful && streams ? asked.map((each) => ({ ...each, sql: untested(planner, rows, each.sql) })) : asked;
   const outputs = wanted.map(({ sql, as, type }) => ({ sql: type ? cast(sql, type) : sql, as }));
   const staging = mode !== 'query' && (verdict !== undefined || stage !== undefined || !(streams || discards));
   const defs: { name: string; sql: Sql }[] = [];

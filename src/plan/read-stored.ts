@@ -1,7 +1,7 @@
 import type { CheckedDataset, CheckedTarget, SourceColumn } from '../check/checked.ts';
 import { present } from '../model/errors.ts';
 import { fileColumns, type Relation } from '../model/stored.ts';
-import { types } from '../model/type.ts';
+import { typeName, types } from '../model/type.ts';
 import { explainConversion } from '../rule/convert/causes.ts';
 import type { Field } from '../rule/expr.ts';
 import { and, cast, column, FALSE, form, isNull, literal, notNull, text, unordered, when } from '../sql/build.ts';
@@ -133,6 +133,8 @@ export function readStored(
     let value: Value = { sql: conversion.sql, faults: malformed, settled: true, asStored: true };
     if (conversion.canFail) {
       const made = failed ? work.bench.name(name, conversion.sql) : work.bench.share(name, conversion.sql);
+      if (failed && typeName(raw.as.type) === typeName(field.type))
+        planner.copies.set(made, { stored: raw.sql, failed });
       const site = {
         code: 'bad_value',
         column: field.name,

@@ -88,6 +88,8 @@ export interface Planner {
   readonly asked: { readonly inference: Inference; readonly stages: readonly Statement[]; readonly query: Query }[];
   /** Queries that return no row if a `trusting` plan was right to trust. */
   readonly proofs: Query[];
+  /** Values that are a stored column as it is, except where `failed`. */
+  readonly copies: Map<Sql, { readonly stored: Sql; readonly failed: Sql }>;
   /** Each query gives one row and column: whether the check failed. */
   readonly loadChecks: Map<CheckedCheck, Query>;
   /** Reads a dataset. Inline targets call for the steps, and steps for datasets, so this breaks the circle of imports. */
