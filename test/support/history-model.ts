@@ -31,6 +31,8 @@ export interface Stored {
   readonly versions: readonly Version[];
   /** For a dual history: by key and effective day, the values, or null for a deletion. */
   readonly events: ReadonlyMap<number, ReadonlyMap<number, string | null>>;
+  /** The deletions that came from absence, as `key day`. */
+  readonly absences: ReadonlySet<string>;
   readonly numbers: Readonly<Record<'entity' | 'version', ReadonlyMap<string, number>>>;
   readonly counters: Readonly<Record<'entity' | 'version', number>>;
   /** The load time of the latest load. */
@@ -40,6 +42,7 @@ export interface Stored {
 export const empty: Stored = {
   versions: [],
   events: new Map(),
+  absences: new Set(),
   numbers: { entity: new Map(), version: new Map() },
   counters: { entity: 0, version: 0 },
   latest: undefined,
@@ -122,13 +125,22 @@ export function apply(mapping: Mapping, before: Stored, load: Load, remembered: 
     ...absent.map(({ id }) => ({ id, day: now, values: null })),
   ];
   const events = new Map(before.events);
+  const absences = new Set(before.absences);
   let { versions } = before;
+  for (const { id, day } of mapping.feed === 'full' ? sound.filter(({ gone }) => !gone) : []) {
+    const last = before.versions.filter((version) => version.id === id).toSorted((a, b) => b.from - a.from)[0];
+    const isLatestSent = !rows.some((row) => row.id === id && row.day > day);
+    if (last?.from !== day || last.to === null || !isLatestSent || !absences.delete(`${id} ${last.to}`)) continue;
+    events.set(last.id, new Map([...(events.get(last.id) ?? [])].filter(([at]) => at !== last.to)));
+  }
+  for (const { id, day, gone } of sound) if (!gone) absences.delete(`${id} ${day}`);
+  for (const { id } of absent) absences.add(`${id} ${now}`);
   for (const { id, day, values } of news) {
     events.set(Number(id), new Map(events.get(Number(id))).set(day, values));
     versions = mapping.load === 'dual_history' ? timeline(events) : change(mapping, versions, Number(id), values, now);
   }
   return {
-    stored: { versions, events, latest: now, ...numbered(before, versions, remembered) },
+    stored: { versions, events, absences, latest: now, ...numbered(before, versions, remembered) },
     result: { status: 'loaded', ...seen, ...countsOf(mapping, before.versions, versions) },
   };
 }
