@@ -1,5 +1,5 @@
 import type { Position, Text } from '../model/position.ts';
-import type { Environment, Load, Missing, Policy, Source, Target, Threshold, Times } from '../model/project.ts';
+import type { Environment, Load, Mask, Missing, Policy, Source, Target, Threshold, Times } from '../model/project.ts';
 import type { Type } from '../model/type.ts';
 import type { Expr, Field, RawText, Spelling } from '../rule/expr.ts';
 import type { CodeSet } from '../rule/meaning/code-set.ts';
@@ -177,7 +177,10 @@ export interface Keeping {
   readonly since: { readonly field: Field; readonly lookback: number } | undefined;
 }
 
-export interface OutputColumn extends Definition, Constraints {}
+export interface OutputColumn extends Definition, Constraints {
+  /** The column as it is stored, where that is not the value that rules and checks see. */
+  readonly masked?: { readonly mask: Mask; readonly field: Field };
+}
 
 /** A relationship of a target, with the parent's columns that each row must be found in. */
 export interface ParentCheck {
@@ -204,6 +207,8 @@ export interface CheckedTarget extends Checked {
   readonly unknownMember: ReadonlyMap<Field, Expr> | undefined;
   /** Whether some join adds placeholders to it. */
   readonly inferredInto: boolean;
+  /** The stored columns that it reads and that are personal, and those of them that it must never write as they are. */
+  readonly personal: { readonly all: ReadonlySet<Field>; readonly concealed: ReadonlySet<Field> };
   readonly parents: readonly ParentCheck[];
   readonly together: readonly Expr[];
   readonly maxQuarantined: Threshold | undefined;

@@ -1,6 +1,6 @@
 import type { Report } from '../model/diagnostic.ts';
 import type { Position } from '../model/position.ts';
-import type { Policy } from '../model/project.ts';
+import type { Mask, Policy } from '../model/project.ts';
 import type { Vocabulary } from '../rule/meaning/vocabulary.ts';
 import type { CheckedDataset, CheckedParam } from './checked.ts';
 import type { Concepts } from './concepts.ts';
@@ -15,6 +15,8 @@ export interface Context {
   readonly vocabulary: Vocabulary | undefined;
   readonly concepts: Concepts;
   readonly onError: Policy;
+  /** By level, in lower case. */
+  readonly masking: ReadonlyMap<string, Mask>;
   /** The datasets that some join adds placeholders to. */
   readonly inferredInto: ReadonlySet<Dataset>;
   /** Checks another dataset first. Undefined, after a report, if it leads back to one that is being checked. */

@@ -10,6 +10,7 @@ import type { Definition } from './checked.ts';
 import { outputTraits, unprovedCodes } from './column-meaning.ts';
 import { declaredConstant, declaredFormat, declaredTraits, declaredType } from './declarations.ts';
 import { NameIndex, sealed } from './name-index.ts';
+import { declaredLevels } from './personal.ts';
 import { checkRawSql } from './raw-sql.ts';
 import { inputsNamed, ruleContext, theOnly, unknownHint } from './resolve.ts';
 import type { Row } from './row.ts';
@@ -126,6 +127,7 @@ function defineOutput(
     label: column.label ?? inferred.label,
     description: column.description ?? inferred.description,
     stamp: inferred.stamp,
+    pii: declaredLevels(column, inferred.pii),
     type,
     traits: outputTraits(column, { type, traits: declaredTraits(column, given.traits, report) }, given, row.context),
   };

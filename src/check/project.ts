@@ -10,6 +10,7 @@ import { declaredConstant, declaredType } from './declarations.ts';
 import { type Dataset, Directory, isTarget } from './directory.ts';
 import { checkGovernance, inDeclaredOrder } from './governance.ts';
 import { NameIndex } from './name-index.ts';
+import { protect } from './personal.ts';
 import { equality, parentFields } from './relationships.ts';
 import { ruleContext } from './resolve.ts';
 import { checkSource } from './source.ts';
@@ -58,6 +59,9 @@ export function checkProject(project: Project, report: Report): CheckedProject {
   const directory = new Directory(project, report);
   const params = project.params.map((param) => checkParam(param, report));
   const checked = new Map<Dataset, CheckedDataset>();
+  const hasPersonalData = directory.datasets.some(({ columns }) =>
+    columns?.some((column) => column.pii || 'mask' in column),
+  );
   const underway: Dataset[] = [];
 
   function need(dataset: Dataset, at: Position): CheckedDataset | undefined {
@@ -83,7 +87,8 @@ export function checkProject(project: Project, report: Report): CheckedProject {
       return undefined;
     }
     underway.push(dataset);
-    const result = isTarget(dataset) ? checkTarget(dataset, context) : checkSource(dataset, context);
+    const made = isTarget(dataset) ? checkTarget(dataset, context) : checkSource(dataset, context);
+    const result = hasPersonalData && made.kind === 'target' ? protect(made, context) : made;
     underway.pop();
     checked.set(dataset, result);
     return result;
@@ -96,6 +101,7 @@ export function checkProject(project: Project, report: Report): CheckedProject {
     vocabulary: checkVocabulary(project, report),
     concepts: new Concepts(project, ruleContext, report),
     onError: project.onError ?? 'block',
+    masking: new Map(project.masking?.map(({ level, mask }) => [level.toLowerCase(), mask])),
     inferredInto: new Set(
       project.targets.flatMap(({ steps }) =>
         steps.flatMap((step) =>

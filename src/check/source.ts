@@ -15,6 +15,7 @@ import {
   declaredType,
   listedFields,
 } from './declarations.ts';
+import { declaredLevels, levelsThroughSql } from './personal.ts';
 import { checkSourcePit } from './pit.ts';
 import { checkRawSql } from './raw-sql.ts';
 import { declaredRelationships } from './relationships.ts';
@@ -80,12 +81,28 @@ export function checkSource(source: Source, context: Context): CheckedSource {
   const { report } = context;
   checkSeparators(source, report);
   if (source.file) checkFileSettings(source.file, report);
+  const reads = new Set<CheckedDataset>();
+  const sql =
+    source.sql &&
+    checkRawSql(
+      source.sql,
+      (name) => {
+        const dataset = context.directory.find(name, source);
+        const checked = dataset && context.need(dataset, name);
+        if (checked) reads.add(checked);
+        return checked;
+      },
+      report,
+    );
+
+  const inherited = source.sql && levelsThroughSql(source, [...reads]);
   const declared = source.columns.map((column) => {
     const type = column.type ? declaredType(column.type, report) : types.unknown;
     const field: Field = {
       name: column.name.value,
       label: column.label,
       description: column.description,
+      pii: declaredLevels(column, inherited?.(column)),
       type,
       traits: sourceTraits(
         source.name.value,
@@ -133,20 +150,6 @@ export function checkSource(source: Source, context: Context): CheckedSource {
       onError: column.onError,
     };
   });
-
-  const reads = new Set<CheckedDataset>();
-  const sql =
-    source.sql &&
-    checkRawSql(
-      source.sql,
-      (name) => {
-        const dataset = context.directory.find(name, source);
-        const checked = dataset && context.need(dataset, name);
-        if (checked) reads.add(checked);
-        return checked;
-      },
-      report,
-    );
 
   return {
     kind: 'source',

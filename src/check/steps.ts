@@ -7,6 +7,7 @@ import type { Definition } from './checked.ts';
 import { gathers, ungatheredFields } from './declarations.ts';
 import { checkJoin } from './join.ts';
 import { NameIndex } from './name-index.ts';
+import { levelsOf } from './personal.ts';
 import { inputsNamed, ruleContext } from './resolve.ts';
 import { type Row, remapped } from './row.ts';
 import { checkUnion } from './union.ts';
@@ -20,6 +21,7 @@ export function fieldFor(name: string, rule: Expr): Field {
     label: copied?.label,
     description: copied?.description,
     stamp: copied?.stamp ?? (rule.kind === 'now' || rule.kind === 'run id'),
+    pii: levelsOf(rule),
     type: rule.type,
     traits,
   };

@@ -15,6 +15,7 @@ import { Row } from './row.ts';
 import { checkStep } from './steps.ts';
 import { readAtMoment } from './time.ts';
 
+const nothingPersonal: CheckedTarget['personal'] = { all: new Set(), concealed: new Set() };
 const none: readonly never[] = [];
 
 function startRow(row: Row, target: Target): Scan | undefined {
@@ -179,6 +180,7 @@ export function checkTarget(target: Target, context: Context): CheckedTarget {
     timeline: added.timeline,
     unknownMember: checkUnknownMember(row, target, defined, key),
     inferredInto,
+    personal: nothingPersonal,
     key,
     unique: [
       checkedKey,

@@ -10,6 +10,7 @@ import type { CheckedUnion } from './checked.ts';
 import type { Context } from './context.ts';
 import type { Dataset } from './directory.ts';
 import { indexOf } from './name-index.ts';
+import { anyLevels } from './personal.ts';
 import { type Row, remapped } from './row.ts';
 
 /** Sizes may differ, as long as one type holds both sides exactly. */
@@ -77,7 +78,12 @@ export function checkUnion(row: Row, name: Text, reader: Dataset): void {
     const type = sharedType(left.type, right.type) ?? types.unknown;
     const side = (field: Field): Expr => converted(read(field), type);
     return {
-      field: { ...left, type, traits: unitedTraits([read(left), read(right)], type, name, row.context) },
+      field: {
+        ...left,
+        type,
+        pii: anyLevels([left.pii, right.pii]),
+        traits: unitedTraits([read(left), read(right)], type, name, row.context),
+      },
       left: side(left),
       right: side(right),
     };

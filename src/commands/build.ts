@@ -1,7 +1,7 @@
 import { join, resolve } from 'node:path';
+import { inputsOf, isFile } from '../check/inputs.ts';
 import { MapwrightError, UsageError } from '../model/errors.ts';
 import { type BuildInput, type BuiltFile, buildSql, fileName } from '../plan/build.ts';
-import { inputsOf, isFile } from '../plan/inputs.ts';
 import { BuildFolder, isPlainFolder } from './build-folder.ts';
 import { type Compiled, compile } from './check.ts';
 import { loadInputs, pastMoments } from './load-inputs.ts';

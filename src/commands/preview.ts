@@ -1,7 +1,7 @@
 import type { CheckedTarget } from '../check/checked.ts';
+import { inputsOf, isStored } from '../check/inputs.ts';
 import { present } from '../model/errors.ts';
 import { typeName } from '../model/type.ts';
-import { inputsOf, isStored } from '../plan/inputs.ts';
 import { metaTables } from '../plan/run-log.ts';
 import { previewTarget, standIn, type Trial } from '../run/preview-target.ts';
 import { refuseNewerFormat } from '../run/run-log.ts';

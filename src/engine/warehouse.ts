@@ -17,6 +17,8 @@ export interface Session {
   query(sql: string): Promise<Rows>;
   /** Runs SQL from the user, refusing all that is not a query, and yields at least one batch of its rows. */
   browse(sql: string): AsyncIterable<Rows>;
+  /** Gives the session the key of the `hash` mask, outside the text of any statement. */
+  keepSecret(secret: string): Promise<void>;
   /** Stops the statement that is running. */
   interrupt(): void;
   close(): Promise<void>;

@@ -28,6 +28,7 @@ export const diagnosticCatalogue = {
   'unknown-code': ['error', 'A constant is not in the code set of the column that it meets.'],
   'needs-time': ['error', 'A dataset that keeps history is read without saying at which moment.'],
   'union-mismatch': ['error', 'The branches of a union disagree about a column.'],
+  'pii-needs-policy': ['error', 'Personal data reaches a target that has neither a layer nor a mask for it.'],
   'view-cannot-hold': ['error', 'A view is asked for something that only a stored table can keep true.'],
   cycle: ['error', 'Datasets, concepts or units depend on each other in a circle.'],
   'too-large': ['error', 'The input is past a stated limit.'],

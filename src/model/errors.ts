@@ -29,3 +29,19 @@ export function present<T>(value: T | undefined): T {
 
 /** A load that would lose what its target holds. The target is blocked. */
 export class Refusal extends MapwrightError {}
+
+/** A failure whose message may quote a value from the data. */
+export class DataError extends MapwrightError {
+  /** What to say in its place where the data is personal. */
+  readonly discreet: MapwrightError;
+
+  constructor(message: string, hint?: string, discreet?: MapwrightError) {
+    super(message, hint);
+    this.discreet =
+      discreet ??
+      new MapwrightError(
+        'The engine failed on a value. Its message is withheld, because it may hold personal data.',
+        "Look at the `sql` in this target and its sources: Mapwright's own rules raise no such error.",
+      );
+  }
+}

@@ -9,6 +9,7 @@ export interface Project extends VocabularySections {
   readonly name: string;
   readonly params: readonly Param[];
   readonly onError?: Policy;
+  readonly masking?: readonly { readonly level: string; readonly mask: Mask }[];
   /** In the order written. Empty when the project names none. */
   readonly environments: readonly Environment[];
   readonly sources: readonly Source[];
@@ -18,6 +19,7 @@ export interface Project extends VocabularySections {
 }
 
 export type Policy = 'block' | 'quarantine' | 'warn';
+export type Mask = 'keep' | 'null' | 'redact' | 'last4' | 'hash';
 export type Layer = 'source' | 'staging' | 'integration' | 'exposure';
 export type Load = 'table' | 'view' | 'inline' | 'append' | 'merge' | 'history' | 'dual_history' | 'pit';
 export type Missing = 'keep' | 'fault' | 'unknown' | 'infer';
@@ -69,6 +71,8 @@ export interface Column {
   readonly codes?: Text;
   readonly references?: Text;
   readonly caseSensitive?: boolean;
+  /** The level of personal data, or `none`. */
+  readonly pii?: Text;
   readonly onError?: Policy;
   /** A mistake in it was reported, so nothing more is said about it or about what uses it. */
   readonly broken?: boolean;
@@ -81,6 +85,7 @@ export interface TargetColumn extends Column, Review {
   readonly sql?: RawSql;
   readonly todo?: Text;
   readonly omit?: boolean;
+  readonly mask?: Mask;
   readonly track?: boolean;
   readonly surrogate?: 'entity' | 'version';
   readonly audit?: 'inserted_at' | 'updated_at' | 'run_id';

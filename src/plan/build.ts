@@ -1,5 +1,6 @@
 import { hash } from 'node:crypto';
 import type { CheckedDataset, CheckedProject, CheckedSource, CheckedTarget } from '../check/checked.ts';
+import { inputsOf, isFile, isStored } from '../check/inputs.ts';
 import { present } from '../model/errors.ts';
 import { memoized } from '../model/memoized.ts';
 import type { Relation, StoredColumn } from '../model/stored.ts';
@@ -7,7 +8,6 @@ import { types } from '../model/type.ts';
 import { form, literal, select } from '../sql/build.ts';
 import { printerFor } from '../sql/print.ts';
 import type { From, NamedQuery, Query } from '../sql/tree.ts';
-import { inputsOf, isFile, isStored } from './inputs.ts';
 import { modelQuery } from './model-query.ts';
 import { finishScript, type ScriptSetting, setUpScript, startScript, targetScripts } from './script.ts';
 import { tracesIn } from './trace.ts';

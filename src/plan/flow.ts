@@ -115,7 +115,7 @@ function read(planner: Planner, dataset: CheckedDataset, prefix: string, knownAt
 }
 
 export function plannerFor(
-  target: Pick<CheckedTarget, 'name' | 'onError' | 'projectOnError'>,
+  target: Pick<CheckedTarget, 'name' | 'onError' | 'projectOnError'> & Partial<Pick<CheckedTarget, 'personal'>>,
   setting: Setting,
   mode: Mode,
 ): Planner {
@@ -125,6 +125,7 @@ export function plannerFor(
     graph: new Graph(),
     target: target.name,
     policy: target.onError ?? target.projectOnError,
+    personal: target.personal ?? { all: new Set(), concealed: new Set() },
     stages: [],
     segments: [],
     increments: [],

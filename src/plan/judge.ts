@@ -21,9 +21,10 @@ import {
 } from '../sql/build.ts';
 import type { Output, Sql } from '../sql/tree.ts';
 import { anyOf, type Charge, type Site } from './faults.ts';
+import { redacted } from './masks.ts';
 import { Bench } from './query/bench.ts';
 import { emit } from './query/emit.ts';
-import type { Layer } from './query/layer.ts';
+import type { Graph, Layer } from './query/layer.ts';
 import { chargeGroups, chargeRepeats, openUniques, repeats } from './repeats.ts';
 import { charged, Fate, type Planner, type Rows, type Segment } from './rows.ts';
 
@@ -40,13 +41,14 @@ function fateOf(charges: readonly Charge[], spell: (fate: number) => Sql): Sql {
   );
 }
 
-function verdictOf(bench: Bench, { charges, sourceRow }: Rows): Segment['verdict'] {
+function verdictOf(graph: Graph, bench: Bench, { charges, sourceRow }: Rows): Segment['verdict'] {
   const bySite = new Map<Site, Charge[]>();
   for (const charge of charges)
     if (charge.when !== FALSE) bySite.set(charge.site, [...(bySite.get(charge.site) ?? []), charge]);
   if (bySite.size === 0) return undefined;
   const fate = bench.define('row_fate', fateOf(charges, integer), true);
-  const items = [...bySite].map(([{ value }, same]) => {
+  const items = [...bySite].map(([site, same]) => {
+    const value = graph.secrecyOf(site.value) === 'concealed' ? redacted(site.value) : site.value;
     const valueless = value.kind === 'literal' && value.value === null;
     return fateOf(same, (each) =>
       valueless ? text(String(each)) : coalesce(op('||', text(`${each}=`), value), text(String(each))),
@@ -58,6 +60,7 @@ function verdictOf(bench: Bench, { charges, sourceRow }: Rows): Segment['verdict
     faults: ifFaulty(form('array[$*]', ...items)),
     sourceRow: ifFaulty(sourceRow),
     sites: [...bySite.keys()],
+    personal: [...bySite.keys()].filter(({ value }) => graph.secrecyOf(value)),
   };
 }
 
@@ -105,7 +108,7 @@ export function judge(
   const counted = charged(planner, { ...given, pending: [] }, given.pending);
   const rows = chargeGroups(planner, mode === 'trusting' ? counted : chargeRepeats(planner, counted), together);
   const bench = new Bench(graph);
-  const found = verdictOf(bench, rows);
+  const found = verdictOf(graph, bench, rows);
   const verdict = hopeful ? undefined : found;
   const faultless = hopeful && found ? when(isNull(found.fate), TRUE, raise(text(hopeDashed), found.fate)) : TRUE;
   const judged = bench.finish('judge', rows.layer, streams ? TRUE : faultless);
@@ -122,6 +125,7 @@ export function judge(
     const reference = graph.column(name);
     if (!as) outputs.push({ sql, as: `_mapwright_${reference.name}` });
     defs.push({ name: reference.name, sql: column(as ?? `_mapwright_${reference.name}`) });
+    graph.classify(reference.name, graph.secrecyOf(sql));
     kept.set(sql, reference);
     return reference;
   }

@@ -1,4 +1,5 @@
 import type { CheckedTarget } from '../check/checked.ts';
+import { inputsOf, isStored } from '../check/inputs.ts';
 import { present } from '../model/errors.ts';
 import { beside, errorsSuffix } from '../model/placement.ts';
 import type { Load } from '../model/project.ts';
@@ -10,7 +11,6 @@ import { checkFailed, errorsColumns, faultsQuery } from './errors-table.ts';
 import { sound } from './faults.ts';
 import { plannerFor } from './flow.ts';
 import { noteHeld } from './held.ts';
-import { inputsOf, isStored } from './inputs.ts';
 import { acceptedLayer } from './judge.ts';
 import { currentLoad } from './loads/current.ts';
 import { dualLoad } from './loads/dual.ts';
@@ -19,6 +19,7 @@ import { placeholders } from './loads/placeholders.ts';
 import type { Gate, Strategy } from './loads/strategy.ts';
 import { tableLoad } from './loads/table.ts';
 import { viewLoad } from './loads/view.ts';
+import { clearForChecks, needsSecret, secretIsMissing } from './masks.ts';
 import { judgeOutput } from './model-query.ts';
 import { ensureTable, ours } from './ownership.ts';
 import type { Mode, Planner, Rows } from './rows.ts';
@@ -59,6 +60,8 @@ export interface LoadPlan {
   readonly gates: readonly Gate[];
   /** The faults, and the statements that put them in the errors table. Needed only if the summary says `faulty`. */
   readonly faults: () => { readonly query: Query; readonly record: readonly Statement[] } | undefined;
+  /** The `column_name`s under which the faults hold personal values. */
+  readonly personalColumns: ReadonlySet<string | null>;
   /** The rows that load. */
   readonly rows: Query;
   /** Comes before `apply`, and is needed only if the summary says `faulty`. */
@@ -69,13 +72,14 @@ export interface LoadPlan {
   readonly discard: readonly Statement[];
 }
 
-function commonGates(
-  { maxQuarantined }: CheckedTarget,
-  { read, quarantined, anyBlocked }: Tally,
-  { loadChecks }: Planner,
-): Gate[] {
+function commonGates(target: CheckedTarget, { read, quarantined, anyBlocked }: Tally, { loadChecks }: Planner): Gate[] {
   const mend = 'Mend the data or the mapping, and run again.';
   const gates: Gate[] = [
+    {
+      when: needsSecret(target) ? secretIsMissing : FALSE,
+      message: 'A column is hashed, and the session has no secret.',
+      hint: 'Set MAPWRIGHT_MASK_SECRET.',
+    },
     {
       when: anyBlocked,
       message: 'Faulty rows block the load.',
@@ -92,6 +96,7 @@ function commonGates(
       hint: mend,
     })),
   ];
+  const { maxQuarantined } = target;
   if (!maxQuarantined) return gates;
   const { amount, percent } = maxQuarantined;
   const limit = literal(amount, decimal(38, amount.split('.')[1]?.length ?? 0));
@@ -128,7 +133,12 @@ function plan(
   const extend = (made: Rows) => strategy.extend?.(planner, made, destination) ?? made;
   const { judged, outputs, rows } = judgeOutput(planner, target, { ...staging, hopeful: mode === 'hopeful' }, extend);
   if (target.loadChecks.length > 0) {
-    const values = new Map(target.mapped.map((field, index) => [field, sound(present(judged.columns[index]))]));
+    const values = new Map(
+      [...target.mapped, ...clearForChecks(target)].map((field, index) => [
+        field,
+        sound(present(judged.columns[index])),
+      ]),
+    );
     const layer = acceptedLayer(planner, judged);
     planLoadChecks(
       planner,
@@ -153,7 +163,7 @@ function plan(
     planner,
     judged,
     outputs,
-    stage: staging.stage,
+
     rows,
     tally: counts,
   });
@@ -197,6 +207,9 @@ function plan(
         });
       return stamped && { query, record: [{ kind: 'insert', table: errors, columns, rows: stamped }] };
     },
+    personalColumns: new Set(
+      planner.segments.flatMap(({ verdict }) => verdict?.personal.map((site) => site.column) ?? []),
+    ),
     rows,
     ifFaulty: [...noteHeld(target, setting, judged, planner.segments), ...(application.dropRejected ?? [])],
     apply: [...application.apply, ...(application.consumesStage ? discard.slice(0, -1) : discard)],

@@ -6,6 +6,7 @@ import { flow, namedOutputs, plannerFor, rawShape, renamed } from './flow.ts';
 import { type Judged, judge, type Staging } from './judge.ts';
 import { sparingMember } from './loads/conflicts.ts';
 import { own } from './loads/kept.ts';
+import { clearForChecks } from './masks.ts';
 import { outputFaults } from './outputs.ts';
 import { emit } from './query/emit.ts';
 import { charged, fieldValue, type Planner, type Rows } from './rows.ts';
@@ -33,7 +34,11 @@ export function judgeOutput(
     keeping?.deleted && { sql: coalesce(fieldValue(made, keeping.deleted.field).sql, FALSE), as: own.deleted },
     planner.increments[0] && { sql: planner.increments[0].value, as: own.since },
   ].filter((extra) => extra !== undefined);
-  const wanted = [...namedOutputs(made, mapped), ...extras];
+  const clear = clearForChecks(target).map((field, index) => ({
+    sql: fieldValue(made, field).sql,
+    as: `_mapwright_clear_${index + 1}`,
+  }));
+  const wanted = [...namedOutputs(made, mapped), ...clear, ...extras];
   const judged = judge(planner, charged(planner, made, outputFaults(made, mapped)), wanted, target.together, staging);
   const outputs = renamed(judged, wanted);
   const where = and(judged.accepted, unless(outputs.find(({ as }) => as === own.deleted)?.sql ?? FALSE));

@@ -5,6 +5,7 @@ import { and, isNull, notNull, op, TRUE, unless } from '../sql/build.ts';
 import { addColumnChecks, checkFaults, finalValue, uniqueOver } from './constraints.ts';
 import { deciding, type Fault, faultsOf, only, rejectedBy, withPolicy } from './faults.ts';
 import { shown } from './lower.ts';
+import { addMasks } from './masks.ts';
 import { charged, fieldValue, type Planner, type Rows } from './rows.ts';
 import { comparable, Work } from './work.ts';
 
@@ -75,14 +76,13 @@ function decidingFaults(work: Work, { field, rule }: Definition, required: boole
 /** Computes a target's columns. Their faults still travel with them; those of whole rows are pending. */
 export function withOutputs(planner: Planner, rows: Rows, target: CheckedTarget): Rows {
   const { outputs, onError } = target;
+  const keyNames = target.key.map(({ name }) => name);
+  const inKey = ({ name }: Field) => keyNames.includes(name);
   const work = new Work(planner, rows);
   for (const output of outputs) {
     const { field, rule } = output;
     const value = finalValue(work, field.name, field, work.lower(rule, field.name), output);
-    work.values.set(
-      field,
-      target.key.includes(field) && output.required ? { ...value, faults: deciding(value.faults) } : value,
-    );
+    work.values.set(field, inKey(field) && output.required ? { ...value, faults: deciding(value.faults) } : value);
   }
   addColumnChecks(work, outputs);
   const { effective, deleted } = target.keeping ?? {};
@@ -91,7 +91,7 @@ export function withOutputs(planner: Planner, rows: Rows, target: CheckedTarget)
   );
   // A deletion says which key and when. Its other columns are not stored, and so not judged.
   const stays = deleted ? unless(fieldValue(work, deleted.field).sql) : TRUE;
-  for (const { field } of deleted ? outputs.filter((output) => !target.key.includes(output.field)) : []) {
+  for (const { field } of deleted ? outputs.filter((output) => !inKey(output.field)) : []) {
     work.values.set(field, { ...fieldValue(work, field), faults: only(stays, fieldValue(work, field).faults) });
   }
   const pending = [
@@ -102,7 +102,7 @@ export function withOutputs(planner: Planner, rows: Rows, target: CheckedTarget)
     outputs.find((output) => output.onError && fields.includes(output.field))?.onError;
   const ownUniques = target.unique.map((fields) => ({
     ...uniqueOver(work, fields, false, policyOf(fields)),
-    among: target.key.every((field) => fields.includes(field)) ? TRUE : stays,
+    among: fields.filter(inKey).length === keyNames.length ? TRUE : stays,
   }));
   // In a `dual_history` a key has a row for each moment.
   const uniques = [...rows.uniques, ...ownUniques].map((unique) =>
@@ -115,6 +115,7 @@ export function withOutputs(planner: Planner, rows: Rows, target: CheckedTarget)
         faults: withPolicy(fieldValue(work, field).faults, onError),
       });
   }
+  addMasks(work, target);
   const made = target.parents.reduce((so, parent) => checkParent(planner, so, target, parent), {
     ...work.done('output'),
     pending,

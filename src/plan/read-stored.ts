@@ -5,11 +5,12 @@ import { types } from '../model/type.ts';
 import { explainConversion } from '../rule/convert/causes.ts';
 import type { Field } from '../rule/expr.ts';
 import { and, cast, column, FALSE, form, isNull, literal, notNull, text, unordered, when } from '../sql/build.ts';
-import type { Sql } from '../sql/tree.ts';
+import type { ColumnRef, Sql } from '../sql/tree.ts';
 import { mayHoldUnknownCodes } from './codes.ts';
 import { addColumnChecks, checkFaults, finalValue, uniqueOver } from './constraints.ts';
 import { type Fault, sound, type Value } from './faults.ts';
 import { jsonObject } from './json.ts';
+import { redacted } from './masks.ts';
 import type { Def, Layer, LayerShape } from './query/layer.ts';
 import { readColumn, textOf } from './read-column.ts';
 import { fieldValue, type Planner, type Rows } from './rows.ts';
@@ -46,8 +47,9 @@ export function readStored(
   const { graph } = planner;
   const source = dataset.kind === 'source' ? dataset : undefined;
   const contract: readonly SourceColumn[] = dataset.kind === 'source' ? dataset.contract : contractOf(dataset);
+  const { all: personal, concealed } = planner.personal;
   const defs: Def[] = [];
-  function stored(name: string, sql: Sql, missing?: Def['missing']): Sql {
+  function stored(name: string, sql: Sql, missing?: Def['missing']): ColumnRef {
     const reference = graph.column(prefix + name);
     defs.push(missing ? { name: reference.name, sql, missing } : { name: reference.name, sql });
     return reference;
@@ -67,7 +69,9 @@ export function readStored(
     const untouched = found.type.kind === field.type.kind && !relation.cells;
     const plain = found.widened ? cast(column(found.name), found.type) : column(found.name);
     const sql = found.collated ? unordered(plain, found.type) : plain;
-    return { sql: stored(untouched ? field.name : `${field.name}_raw`, sql), as: found, found: true };
+    const raw = stored(untouched ? field.name : `${field.name}_raw`, sql);
+    graph.classify(raw.name, concealed.has(field) ? 'concealed' : personal.has(field) ? 'personal' : undefined);
+    return { sql: raw, as: found, found: true };
   });
   const provenance = new Map(
     (source?.provenance ?? []).map((field) => [field, sound(stored(field.name, column(field.name)))]),
@@ -86,14 +90,21 @@ export function readStored(
           contract.flatMap(({ field }, index) => {
             const raw = present(raws[index]);
             const written = textOf(raw.sql, raw.as);
-            return raw.found ? [[field.name, relation.cells ? form("nullif($1, '')", written) : written] as const] : [];
+            const asRead = relation.cells ? form("nullif($1, '')", written) : written;
+            return raw.found ? [[field.name, concealed.has(field) ? redacted(asRead) : asRead] as const] : [];
           }),
         );
   if (line && unsplit) {
     const message =
       'The row cannot be split into the cells that its file has. Look for a separator or a quote in a value.';
     malformed.push({
-      site: { code: 'malformed_row', column: null, message, value: unsplit, voids: true },
+      site: {
+        code: 'malformed_row',
+        column: null,
+        message,
+        value: dataset.columns.some((field) => personal.has(field)) ? text(null) : unsplit,
+        voids: true,
+      },
       when: notNull(unsplit),
       decisive: true,
     });

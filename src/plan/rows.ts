@@ -1,4 +1,4 @@
-import type { CheckedCheck, CheckedDataset, Inference } from '../check/checked.ts';
+import type { CheckedCheck, CheckedDataset, CheckedTarget, Inference } from '../check/checked.ts';
 import { present } from '../model/errors.ts';
 import type { Policy } from '../model/project.ts';
 import type { Expr, Field } from '../rule/expr.ts';
@@ -60,6 +60,8 @@ export interface Segment extends Pick<Rows, 'layer' | 'feeds' | 'thinned' | 'id'
     readonly faults: Sql;
     readonly sourceRow: Sql;
     readonly sites: readonly Site[];
+    /** The sites whose values are personal. */
+    readonly personal: readonly Site[];
   };
 }
 
@@ -81,6 +83,7 @@ export interface Planner {
   readonly target: string;
   /** For the faults that nothing closer gives a policy. */
   readonly policy: Policy;
+  readonly personal: CheckedTarget['personal'];
   readonly stages: Statement[];
   readonly segments: Segment[];
   readonly increments: Increment[];

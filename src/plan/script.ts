@@ -1,4 +1,5 @@
 import type { CheckedProject, CheckedTarget } from '../check/checked.ts';
+import { inputsOf, isStored } from '../check/inputs.ts';
 import { metaSchema } from '../model/placement.ts';
 import type { StoredTable, TableName } from '../model/stored.ts';
 import {
@@ -20,7 +21,6 @@ import {
   when,
 } from '../sql/build.ts';
 import type { Select, Sql, Statement } from '../sql/tree.ts';
-import { inputsOf, isStored } from './inputs.ts';
 import { createTarget, planLoad } from './load.ts';
 import type { Gate } from './loads/strategy.ts';
 import { countNames, createRunLog, lastRunId, metaTables, storedFormat, warehouseFormat } from './run-log.ts';

@@ -1,5 +1,5 @@
 import type { CheckedDataset, CheckedProject, CheckedTarget, Scan } from '../check/checked.ts';
-import { scaleOf } from '../model/type.ts';
+import { definitionsIn, originIn } from '../check/origins.ts';
 import { type Expr, type Field, fieldsOf } from '../rule/expr.ts';
 
 /** A target above `reader` whose quarantined rows may be missing from the reader's input. */
@@ -8,29 +8,6 @@ export interface Trace {
   readonly reader: CheckedTarget;
   /** Its columns that the reader's key is a copy of. Undefined if the key cannot be traced to it. */
   readonly key: readonly Field[] | undefined;
-}
-
-/** For each column that a target's steps or outputs define, the rules that it may come from. */
-function definitionsIn({ steps, outputs }: CheckedTarget): Map<Field, readonly Expr[]> {
-  const definitions = new Map<Field, readonly Expr[]>();
-  for (const step of steps) {
-    if (step.kind === 'union') for (const { field, left, right } of step.columns) definitions.set(field, [left, right]);
-    const defined =
-      step.kind === 'derive' ? step.columns : step.kind === 'aggregate' ? [...step.by, ...step.measures] : [];
-    for (const { field, rule } of defined) definitions.set(field, [rule]);
-  }
-  for (const { field, rule, default: fallback } of outputs)
-    definitions.set(field, fallback ? [rule, fallback] : [rule]);
-  return definitions;
-}
-
-/** The field that a rule copies, so that both print alike. */
-function copied(rule: Expr): Field | undefined {
-  if (rule.kind === 'field') return rule.field;
-  const [inner] = rule.kind === 'convert' ? rule.args : [];
-  const family = ({ type }: Expr) =>
-    ['smallint', 'integer', 'bigint'].includes(type.kind) ? 'integer' : `${type.kind} ${scaleOf(type)}`;
-  return inner && family(inner) === family(rule) ? copied(inner) : undefined;
 }
 
 /** The scans whose missing row can take a row, or its key, out of a target's output. */
@@ -58,15 +35,6 @@ function scansThatMatter(
     }
   }
   return scans;
-}
-
-function originIn(scan: Scan, field: Field, definitions: Map<Field, readonly Expr[]>): Field | undefined {
-  const place = scan.fields.indexOf(field);
-  if (place >= 0) return scan.dataset.columns[place];
-  const copies = (definitions.get(field) ?? []).map(copied);
-  return copies.includes(undefined)
-    ? undefined
-    : copies.map((copy) => copy && originIn(scan, copy, definitions)).find(Boolean);
 }
 
 function tracesOf(reader: CheckedTarget): Trace[] {

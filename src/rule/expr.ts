@@ -25,6 +25,8 @@ export interface Field {
   readonly exact?: boolean;
   /** It says when, or in which run, its row was loaded, so a new value is not a change. */
   readonly stamp?: boolean;
+  /** The levels of the personal data in it. */
+  readonly pii?: readonly string[] | undefined;
 }
 
 /** How text spells a value. */

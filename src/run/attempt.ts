@@ -6,6 +6,7 @@ import { beside, errorsSuffix } from '../model/placement.ts';
 import { types } from '../model/type.ts';
 import { hopeDashed } from '../plan/judge.ts';
 import type { LoadMode, LoadPlan } from '../plan/load.ts';
+import { needsSecret, redaction } from '../plan/masks.ts';
 import type { Setting } from '../plan/setting.ts';
 import { transaction } from '../plan/statements.ts';
 import { COUNT, column, ordered, over, select } from '../sql/build.ts';
@@ -60,6 +61,7 @@ export async function sampleFaults(
   session: Session,
   query: Query,
   limit: number,
+  { plan, target }: Pick<Attempt, 'plan' | 'target'>,
 ): Promise<Pick<TargetResult, 'faults' | 'fault_count'>> {
   const orderBy = ['action', 'source_row', 'column_name', 'fault', 'value', 'message'].map((name) => ({
     by: ordered(column(name), types.text),
@@ -71,13 +73,21 @@ export async function sampleFaults(
     limit,
   });
   const found = records(await session.query(printer.statement(sample)));
+  const { all, concealed } = target.personal;
+  // The errors table may hold what its target holds, but a message shows no personal value.
+  const discreet = ({ total: _, ...fault }: (typeof found)[number]) => ({
+    ...fault,
+    value: fault.value !== null && plan.personalColumns.has(fault.column_name ?? null) ? redaction : fault.value,
+    source_row: all.size > concealed.size ? null : fault.source_row,
+  });
   return {
     fault_count: Number(found[0]?.total ?? 0),
-    faults: found.map(({ total: _, ...fault }) => fault as unknown as FaultSample),
+    faults: found.map((fault) => discreet(fault) as FaultSample),
   };
 }
 
 export interface Attempt {
+  readonly target: CheckedTarget;
   readonly plan: LoadPlan;
   readonly faulty: boolean;
   /** Without its faults. */
@@ -116,7 +126,7 @@ async function stage(
       message: summary.warning ?? null,
     }),
   };
-  return { plan, faulty: summary.faulty === 'true', result };
+  return { target, plan, faulty: summary.faulty === 'true', result };
 }
 
 /**
@@ -133,6 +143,15 @@ export async function attempt<Result>(
 ): Promise<Result> {
   let mode: LoadMode =
     (target.onError ?? target.projectOnError) === 'warn' || loader.troubled.has(target.name) ? 'trusting' : 'hopeful';
+  if (needsSecret(target)) {
+    const secret = process.env.MAPWRIGHT_MASK_SECRET;
+    if (!secret)
+      throw new MapwrightError(
+        'A column is masked with `hash`, and MAPWRIGHT_MASK_SECRET is empty or not set.',
+        'Set it to a long random text, the same for every run.',
+      );
+    await session.keepSecret(secret);
+  }
   for (let landed = false; ; ) {
     try {
       const relations = await loader.relations.open(target, session, loader.setting);

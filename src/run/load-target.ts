@@ -27,7 +27,7 @@ async function commit(
     errorsColumns.slice(1).map(({ name }) => column(name)),
     { from: table(beside(setting.place(target.name), errorsSuffix)), where: op('=', column('run_id'), setting.runId) },
   );
-  const sample = faults && (await sampleFaults(loader, session, recorded, shownFaults));
+  const sample = faults && (await sampleFaults(loader, session, recorded, shownFaults, { plan, target }));
   const change = result.status === 'loaded' ? [...(faulty ? plan.ifFaulty : []), ...plan.apply] : plan.discard;
   signal?.throwIfAborted();
   await session.execute(printer.script([...change, ...logResults(setting.runId, [result])]));

@@ -31,7 +31,7 @@ export async function previewTarget(
 ): Promise<Trial> {
   const { plan, faulty, result } = await tryOut(loader, session, target);
   const faults = faulty ? plan.faults() : undefined;
-  const sample = faults && (await sampleFaults(loader, session, faults.query, Math.max(limit, 1)));
+  const sample = faults && (await sampleFaults(loader, session, faults.query, Math.max(limit, 1), { plan, target }));
   const { rows } = await session.query(
     loader.printer.statement(
       select([], { star: true, from: { kind: 'query', query: plan.rows, as: 'previewed' }, limit }),

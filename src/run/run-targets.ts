@@ -1,7 +1,7 @@
 import type { CheckedDataset, CheckedTarget } from '../check/checked.ts';
 import type { RunOptions, TargetResult } from '../commands/results.ts';
 import type { Session } from '../engine/warehouse.ts';
-import { MapwrightError, Refusal } from '../model/errors.ts';
+import { DataError, MapwrightError, Refusal } from '../model/errors.ts';
 import { emptyResult, type Loader, rollBack } from './attempt.ts';
 import { schedule } from './schedule.ts';
 
@@ -59,6 +59,8 @@ export async function runTargets(
     } catch (error) {
       await rollBack(session, loader);
       if (signal?.aborted) return emptyResult(loader, target, 'skipped', stopped);
+      if (error instanceof DataError && target.personal.all.size > 0)
+        return emptyResult(loader, target, 'failed', error.discreet);
       if (error instanceof MapwrightError)
         return emptyResult(loader, target, error instanceof Refusal ? 'blocked' : 'failed', error);
       throw error;

@@ -1,7 +1,7 @@
 import type { CheckedDataset, CheckedProject, CheckedTarget } from '../check/checked.ts';
+import { isStored } from '../check/inputs.ts';
 import { UsageError } from '../model/errors.ts';
 import { suggest } from '../model/names.ts';
-import { isStored } from '../plan/inputs.ts';
 
 export function findTarget({ targets, sources }: CheckedProject, name: string): CheckedTarget {
   const lower = name.toLowerCase();

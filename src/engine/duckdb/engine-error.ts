@@ -1,4 +1,4 @@
-import { MapwrightError } from '../../model/errors.ts';
+import { DataError, MapwrightError } from '../../model/errors.ts';
 
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
@@ -10,5 +10,9 @@ export function engineError(error: unknown): MapwrightError {
   const [message = '', ...rest] = said
     .replace(/^(?:Failed to [a-z ]+: )?(?:[A-Za-z ]+ Error: )?/, '')
     .split(/\n(?=Did you mean|Candidate )/);
-  return new MapwrightError(message.trim(), rest.join('\n').trim() || undefined);
+  const aboutSql =
+    /^(?:Failed to [a-z ]+: )?(?:Binder|Parser|Catalog|IO|Out of Memory|TransactionContext|Dependency|INTERRUPT) Error/.test(
+      said,
+    );
+  return new (aboutSql ? MapwrightError : DataError)(message.trim(), rest.join('\n').trim() || undefined);
 }

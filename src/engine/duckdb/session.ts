@@ -76,6 +76,12 @@ export class DuckDbSession implements Session {
     }
   }
 
+  keepSecret(secret: string): Promise<void> {
+    return this.#call(async () =>
+      (await this.#connection.run('set variable mapwright_mask_secret = $1', [secret])).closeSync(),
+    );
+  }
+
   interrupt(): void {
     if (!this.#closed) this.#connection.interrupt();
   }

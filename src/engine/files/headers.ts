@@ -1,4 +1,4 @@
-import { MapwrightError } from '../../model/errors.ts';
+import { DataError, MapwrightError } from '../../model/errors.ts';
 import { nameKey } from '../../model/names.ts';
 import type { FileRequest } from '../warehouse.ts';
 import type { Heading } from './reading.ts';
@@ -74,8 +74,6 @@ export function noHeader(request: FileRequest, file: string, firstRow: string | 
     return new MapwrightError(`${file} is empty.`, 'A file with no rows still needs its header row.');
   }
   const names = listed(request.columns.map(({ name }) => name));
-  return new MapwrightError(
-    `${file} has no header row that names a column of ${request.source} (${names}). It starts with ${listed([firstRow])}.`,
-    hint,
-  );
+  const problem = `${file} has no header row that names a column of ${request.source} (${names}).`;
+  return new DataError(`${problem} It starts with ${listed([firstRow])}.`, hint, new MapwrightError(problem, hint));
 }

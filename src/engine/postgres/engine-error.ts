@@ -1,5 +1,5 @@
 import pg from 'pg';
-import { MapwrightError } from '../../model/errors.ts';
+import { DataError, MapwrightError } from '../../model/errors.ts';
 import { withoutPasswords } from '../../model/passwords.ts';
 import { messageOf } from '../duckdb/engine-error.ts';
 
@@ -12,7 +12,10 @@ export function engineError({ message, detail, hint, code = '' }: pg.DatabaseErr
     );
   }
   const quotesData = code.startsWith('22') || code.startsWith('23');
-  return new MapwrightError(message, [quotesData ? undefined : detail, hint].filter(Boolean).join('\n') || undefined);
+  return new (quotesData || code.startsWith('P0') ? DataError : MapwrightError)(
+    message,
+    [quotesData ? undefined : detail, hint].filter(Boolean).join('\n') || undefined,
+  );
 }
 
 /** Whether the connection outlives this error. The severity would tell, but it is in the server's language. */

@@ -58,6 +58,12 @@ export class PostgresSession implements Session {
     await this.#send(sql);
   }
 
+  async keepSecret(secret: string): Promise<void> {
+    await this.#connection.use((client) =>
+      client.query("select set_config('mapwright.mask_secret', $1, false) is null", [secret]),
+    );
+  }
+
   async query(sql: string): Promise<Rows> {
     const result = await this.#send(sql);
     return { columns: columnsOf(result), rows: result.rows };

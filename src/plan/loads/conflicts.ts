@@ -136,10 +136,18 @@ function withStoredRepeats(planner: Planner, rows: Rows, kept: Kept, fields: rea
 export function withConflicts(planner: Planner, rows: Rows, kept: Kept): Rows {
   const { target, keeping, found } = kept;
   if (!found) return rows;
+  // Only a hash still tells masked values apart.
+  const stored = (field: Field) => {
+    const masked = target.outputs.find((output) => output.field === field)?.masked;
+    return masked ? (masked.mask === 'hash' ? [masked.field] : []) : [field];
+  };
+  const comparableLists = target.unique
+    .filter((fields) => fields.every((field) => stored(field).length > 0))
+    .map((fields) => fields.flatMap(stored));
   const lists =
     keeping.feed === 'full'
       ? []
-      : target.unique.filter((fields) => !target.key.every((field) => fields.includes(field)));
+      : comparableLists.filter((fields) => !target.key.every((field) => fields.includes(field)));
   return lists.reduce(
     (so, fields) => withStoredRepeats(planner, so, kept, fields),
     target.load === 'append' ? withReplays(planner, rows, kept) : rows,

@@ -1,12 +1,13 @@
 import type { CheckedDataset } from '../../check/checked.ts';
+import { inputsOf, isFile } from '../../check/inputs.ts';
 import { beside } from '../../model/placement.ts';
 import { fileColumns, type Relation, type TableName } from '../../model/stored.ts';
 import { type Type, types } from '../../model/type.ts';
 import { column, literal, select, table as tableFrom } from '../../sql/build.ts';
 import type { ColumnDefinition, Select, Statement } from '../../sql/tree.ts';
-import { inputsOf, isFile, readsRowNumbers } from '../inputs.ts';
 import { mark, roleOf } from '../ownership.ts';
 import { textOf } from '../read-column.ts';
+import { readsRowNumbers } from '../rules.ts';
 import { shapedRole } from './describe.ts';
 import type { Destination } from './strategy.ts';
 

@@ -1,10 +1,10 @@
 import type { CheckedTarget, Inference } from '../../check/checked.ts';
+import { inputsOf } from '../../check/inputs.ts';
 import { MapwrightError } from '../../model/errors.ts';
 import type { TableName } from '../../model/stored.ts';
 import { and, column, FALSE, isNull, op, select, TRUE, table as tableFrom, unless } from '../../sql/build.ts';
 import type { Statement } from '../../sql/tree.ts';
 import { flow, plannerFor } from '../flow.ts';
-import { inputsOf } from '../inputs.ts';
 import { isMember } from '../member.ts';
 import type { Setting } from '../setting.ts';
 import { keptBy, named, noneIn, of, passed, sameKey, scratch } from './kept.ts';

@@ -26,7 +26,6 @@ export interface Staged extends Destination {
   readonly judged: Judged;
   /** The mapped columns of the judged rows, then what else the load must know of each. */
   readonly outputs: readonly Required<Output>[];
-  readonly stage: TableName | undefined;
   /** The rows that load, under the target's column names. */
   readonly rows: Query;
   readonly tally: Tally;

@@ -1,11 +1,10 @@
 import type { CheckedTarget } from '../../check/checked.ts';
-import { present } from '../../model/errors.ts';
+import { isStored } from '../../check/inputs.ts';
 import { beside } from '../../model/placement.ts';
 import type { StoredTable, TableName } from '../../model/stored.ts';
 import { typeName } from '../../model/type.ts';
 import { and, COUNT, column, exists, integer, op, select, subquery, table as tableFrom } from '../../sql/build.ts';
 import type { ColumnDefinition, Statement } from '../../sql/tree.ts';
-import { isStored } from '../inputs.ts';
 import { addMember } from '../member.ts';
 import { Fate } from '../rows.ts';
 import { analyze } from '../statements.ts';
@@ -20,16 +19,24 @@ function finish(destination: Destination): Statement[] {
 
 const swaps = ({ setting }: Destination) => setting.dialect.can.swapsTables && !setting.scripted;
 
+/** What is staged in the warehouse's own file stays in its free blocks, so values that must be hidden go no further than a temporary table. */
+const stagesInPlace = (destination: Destination) =>
+  swaps(destination) && destination.target.personal.concealed.size === 0;
+
 /** The stage becomes the target, so the rows are written once. */
 function swap(staged: Staged): Pick<Application, 'apply' | 'dropRejected' | 'consumesStage'> {
-  const { table, found, judged } = staged;
-  const stage = present(staged.stage);
-  const apply: Statement[] = [
-    ...judged.extras.map((name) => ({ kind: 'drop column', table: stage, column: name }) as const),
+  const { table, found, judged, rows } = staged;
+  const stage = beside(table, '__stage');
+  const replace: Statement[] = [
     ...(found ? [{ kind: 'drop', object: found.kind, table } as const] : []),
     ...dropCopies(staged),
     { kind: 'rename table', table: stage, to: table.name },
     ...finish(staged),
+  ];
+  if (!stagesInPlace(staged)) return { apply: [{ kind: 'create table as', table: stage, query: rows }, ...replace] };
+  const apply = [
+    ...judged.extras.map((name) => ({ kind: 'drop column', table: stage, column: name }) as const),
+    ...replace,
   ];
   const rejected = judged.fateColumn && op('>=', column(judged.fateColumn), integer(Fate.quarantine));
   return {
@@ -90,7 +97,7 @@ export const tableLoad: Strategy = {
     ...finish(destination),
   ],
   staging: (destination) =>
-    swaps(destination)
+    stagesInPlace(destination)
       ? { stage: beside(destination.table, '__stage') }
       : { streams: isCheapToCount(destination.target) },
   plan(staged) {

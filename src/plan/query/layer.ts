@@ -1,6 +1,6 @@
 import { memoized } from '../../model/memoized.ts';
 import type { TableName } from '../../model/stored.ts';
-import { column } from '../../sql/build.ts';
+import { column, eachColumn } from '../../sql/build.ts';
 import type { ColumnRef, Output, Sql } from '../../sql/tree.ts';
 
 /** A column that a layer adds. Its name is unique in the whole graph, so no reference needs a qualifier. */
@@ -69,17 +69,36 @@ class Names {
   }
 }
 
+/** A `personal` value is never shown in a message. A `concealed` one is not stored in the errors table either. */
+export type Secrecy = 'personal' | 'concealed';
+
 /** Makes the layers of one target, and keeps their names apart. */
 export class Graph {
   private readonly columnNames = new Names();
   private readonly layerNames = new Names();
+  private readonly secrecies = new Map<string, Secrecy>();
   private made = 0;
 
   column(wanted: string): ColumnRef {
     return column(this.columnNames.fresh(wanted));
   }
 
+  /** Says that a column holds personal data. So does, from then on, every column that is computed from it. */
+  classify(name: string, secrecy: Secrecy | undefined): void {
+    if (secrecy && this.secrecies.get(name) !== 'concealed') this.secrecies.set(name, secrecy);
+  }
+
+  secrecyOf(sql: Sql): Secrecy | undefined {
+    const found = new Set<Secrecy | undefined>();
+    if (this.secrecies.size > 0) eachColumn(sql, (name) => found.add(this.secrecies.get(name)));
+    return (['concealed', 'personal'] as const).find((secrecy) => found.has(secrecy));
+  }
+
   layer(name: string, shape: LayerShape): Layer {
+    if (this.secrecies.size > 0 && 'input' in shape && 'defs' in shape) {
+      for (const { name: made, sql } of [...shape.defs, ...(shape.kind === 'union' ? shape.otherDefs : [])])
+        this.classify(made, this.secrecyOf(sql));
+    }
     return { name: this.layerNames.fresh(name), order: this.made++, ...shape };
   }
 }

@@ -8,6 +8,7 @@ import { anyOf, faultsOf, settle, sound, type Value } from '../faults.ts';
 import { jsonObject } from '../json.ts';
 import { acceptedLayer, judge } from '../judge.ts';
 import { lower } from '../lower.ts';
+import { redacted } from '../masks.ts';
 import { Bench } from '../query/bench.ts';
 import { emit } from '../query/emit.ts';
 import type { Def, Layer } from '../query/layer.ts';
@@ -104,7 +105,12 @@ export function aggregate(planner: Planner, rows: Rows, { by, measures, together
     pending: [],
     uniques: [],
     aside: FALSE,
-    sourceRow: described(after),
+    sourceRow: jsonObject(
+      by.map((each) => {
+        const written = toText(after(each), each.field.type);
+        return [each.field.name, planner.graph.secrecyOf(written) === 'concealed' ? redacted(written) : written];
+      }),
+    ),
     feeds: [{ segment: judged.segment, group: groupOf(({ rule }) => staged(rule)) }],
     thinned: false,
     origin: groupOf(after),

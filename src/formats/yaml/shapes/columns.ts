@@ -3,7 +3,7 @@ import { spellsNull } from '../node.ts';
 import { field, record } from '../record.ts';
 import { converted, list, type Shape } from '../shape.ts';
 import { rawSql, rule } from './rules.ts';
-import { constant, flag, literal, note, oneOf, policy, prose, word } from './scalars.ts';
+import { constant, flag, literal, mask, note, oneOf, policy, prose, word } from './scalars.ts';
 import { reviewFields } from './vocabulary.ts';
 
 const decisive = { decisive: true };
@@ -22,6 +22,7 @@ const columnFields = {
   timezone: field(word, 'The time zone of its readings, such as `Europe/Oslo`.', decisive),
   references: field(word, 'The `dataset.column` that it points to, in a to-one relationship.', decisive),
   caseSensitive: field(flag, 'With `false`, comparisons and keys ignore letter case.'),
+  pii: field(word, 'Its level of personal data, such as `high`. `none` says that it is not personal.'),
   onError: field(policy, 'What a fault in this column does.'),
 };
 
@@ -33,7 +34,12 @@ export const sourceColumn = converted(
     noun: 'a source column',
     fields: { type: { ...type, needed: true }, ...columnFields },
     short: 'type',
-    elsewhere: { rule: onlyForTargets, value: onlyForTargets, sql: onlyForTargets },
+    elsewhere: {
+      mask: 'A mask belongs on a column of a target, or under `masking`.',
+      rule: onlyForTargets,
+      value: onlyForTargets,
+      sql: onlyForTargets,
+    },
   }),
   (values, name): Column => ({ name, ...values }),
 );
@@ -54,6 +60,7 @@ const targetColumnKeys = record({
       decisive,
     ),
     track: field(flag, 'With `false`, a change updates the current version and starts no new one.'),
+    mask: field(mask, 'How the stored value hides what the rules saw.', decisive),
     omit: field(flag, 'Whether to leave out this inherited column.', decisive),
     ...columnFields,
     ...reviewFields,

@@ -1,9 +1,9 @@
 import type { Param } from '../../../model/project.ts';
 import { field, record, snakeCase } from '../record.ts';
-import { converted, type Shape, section } from '../shape.ts';
+import { converted, named, type Shape, section } from '../shape.ts';
 import { source, target } from './datasets.ts';
 import { environment } from './environments.ts';
-import { constant, policy, prose, word } from './scalars.ts';
+import { constant, mask, policy, prose, word } from './scalars.ts';
 import { vocabularyFields } from './vocabulary.ts';
 
 /** The version of the language that this reader knows. */
@@ -43,6 +43,10 @@ const settingFields = {
   format: field(format, 'The version of the mapping language. The default is 1.'),
   params: field(section(param), 'Typed inputs, read as `params.name` and set with `--param name=…`.'),
   onError: field(policy, 'What a fault does, unless its target says otherwise. The default is `block`.'),
+  masking: field(
+    named(converted(mask, (kind, level) => ({ level: level.value, mask: kind }))),
+    'The mask of each level of personal data in the exposure layer.',
+  ),
   environments: field(section(environment), 'Warehouses by name. The first is the default.'),
 };
 

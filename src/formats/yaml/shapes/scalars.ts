@@ -132,3 +132,8 @@ export const threshold = withSchema(
   }),
   { type: ['integer', 'string'], minimum: 0, pattern: countOrPercent.source },
 );
+
+const masks = ['keep', 'null', 'redact', 'last4', 'hash'] as const;
+
+/** Other tools read an unquoted `null` as no value. */
+export const mask = withSchema(oneOf(...masks), { enum: [...masks, null] });

@@ -1,0 +1,213 @@
+import type { Report } from '../model/diagnostic.ts';
+import { nameKey } from '../model/names.ts';
+import type { Column, Mask, Source, TargetColumn } from '../model/project.ts';
+import { type Type, types } from '../model/type.ts';
+import { type Expr, type Field, noTraits, operandsOf } from '../rule/expr.ts';
+import type { CheckedDataset, CheckedTarget, OutputColumn } from './checked.ts';
+import type { Context } from './context.ts';
+import { inputsOf, isFile } from './inputs.ts';
+import { originsOf } from './origins.ts';
+
+type Levels = Field['pii'];
+
+export const anyLevels = (all: readonly Levels[]): Levels => {
+  const levels = new Set(all.flatMap((each) => each ?? []));
+  return levels.size > 0 ? [...levels] : undefined;
+};
+
+/** The levels of the personal values that a rule's value is made from. A count, or a place in an order, holds none. */
+export function levelsOf(rule: Expr): Levels {
+  if (rule.kind === 'field') return rule.field.pii;
+  if (rule.kind === 'gather') return rule.builtin.name === 'count' ? undefined : anyLevels(rule.args.map(levelsOf));
+  let levels: Levels;
+  for (const operand of operandsOf(rule)) {
+    const more = levelsOf(operand);
+    if (more) levels = anyLevels([levels, more]);
+  }
+  return levels;
+}
+
+export function declaredLevels({ pii }: Column, inherited: Levels): Levels {
+  if (!pii) return inherited;
+  return /^(?:none|no|false)$/i.test(pii.value) ? undefined : [pii.value];
+}
+
+/**
+ * What a column of a `sql` source inherits. Its SQL is not read, so a column takes the level of an input of its name,
+ * and the levels of all personal inputs that the SQL names in any other way.
+ */
+export function levelsThroughSql(
+  { sql, columns }: Source,
+  reads: readonly CheckedDataset[],
+): (column: Column) => Levels {
+  const personal = reads.flatMap((dataset) => dataset.columns.filter(({ pii }) => pii));
+  const written = Object.values(sql ?? {})
+    .map(({ value }) => value.toLowerCase())
+    .join('\n');
+  const mentions = ({ name }: Field) => written.split(name.toLowerCase()).length - 1;
+  const passed = (field: Field) => columns.some(({ name }) => nameKey(name.value) === nameKey(field.name));
+  const mixed = personal.filter((field) => mentions(field) > (passed(field) ? 1 : 0));
+  return ({ name }) =>
+    anyLevels(
+      [...personal.filter((field) => nameKey(field.name) === nameKey(name.value)), ...mixed].map(({ pii }) => pii),
+    );
+}
+
+const strictestFirst: readonly Mask[] = ['null', 'redact', 'hash', 'last4', 'keep'];
+
+const maskedTypes: Partial<Record<Mask, Type>> = {
+  hash: { kind: 'text', length: 64 },
+  redact: types.text,
+  last4: types.text,
+};
+
+function maskFor(
+  field: Field,
+  column: TargetColumn | undefined,
+  { definition }: CheckedTarget,
+  { masking }: Context,
+): Mask | undefined {
+  if (column?.mask || !field.pii || definition.layer !== 'exposure') return column?.mask;
+  const masks = field.pii.map((level) => masking.get(level.toLowerCase()) ?? 'null');
+  return strictestFirst.find((mask) => masks.includes(mask));
+}
+
+function withMasks(target: CheckedTarget, context: Context): OutputColumn[] {
+  const { definition, name, load } = target;
+  const { report } = context;
+  const declared = new Map(definition.columns?.map((column) => [column.name.value, column]));
+  const unprotected: Field[] = [];
+  const outputs = target.outputs.map((output): OutputColumn => {
+    const { field } = output;
+    const column = declared.get(field.name);
+    const mask = maskFor(field, column, target, context);
+    if (field.pii && !mask && !definition.layer && load !== 'inline') unprotected.push(field);
+    if (!mask || mask === 'keep') return output;
+    if (mask !== 'hash' && target.key.includes(field) && (definition.key || target.keeping)) {
+      report(
+        'invalid-value',
+        column?.name ?? definition.name,
+        `The mask \`${mask}\` would make the key \`${field.name}\` repeat.`,
+        'Give it `mask: hash`, or choose another key.',
+      );
+    }
+    const { label, description, type, traits } = field;
+    return {
+      ...output,
+      masked: {
+        mask,
+        field: {
+          name: field.name,
+          label,
+          description,
+          type: maskedTypes[mask] ?? type,
+          traits: mask === 'null' ? traits : noTraits,
+        },
+      },
+    };
+  });
+  if (unprotected[0] && !definition.broken) {
+    const names = unprotected.map((field) => `\`${field.name}\``).join(', ');
+    const hint =
+      'Give the target a `layer` (`exposure` masks, the others keep values in the clear), or give each column a `mask`.';
+    report(
+      'pii-needs-policy',
+      declared.get(unprotected[0].name)?.name ?? definition.name,
+      `Personal data reaches \`${name}\` in ${names}, and nothing says how to treat it.`,
+      hint,
+    );
+  }
+  return outputs;
+}
+
+/** The columns that a target reads and that are personal, and those of them that it does not store as they are. */
+function personalInputs(target: CheckedTarget): CheckedTarget['personal'] {
+  const inputs = [...inputsOf(target)];
+  const flows = [
+    target,
+    ...inputs.filter((dataset): dataset is CheckedTarget => dataset.kind === 'target' && dataset.load === 'inline'),
+  ];
+  const feeding = (chosen: (output: OutputColumn, flow: CheckedTarget) => unknown) =>
+    flows.flatMap((flow) =>
+      flow.outputs.filter((output) => chosen(output, flow)).flatMap(({ field }) => originsOf(flow, field, 'any')),
+    );
+  const masked = feeding(({ masked }) => masked);
+  const declared = feeding(({ field, rule }) => field.pii && !levelsOf(rule));
+  const all = new Set([...inputs.flatMap(({ columns }) => columns.filter(({ pii }) => pii)), ...declared, ...masked]);
+  const clear = new Set(
+    target.outputs.filter((output) => !output.masked).flatMap(({ field }) => originsOf(target, field, 'copies')),
+  );
+  return { all, concealed: new Set([...masked, ...[...all].filter((field) => !clear.has(field))]) };
+}
+
+function refuseLeaks(target: CheckedTarget, report: Report): void {
+  const { definition, load, personal, keeping, steps } = target;
+  const { name } = definition;
+  const inputs = [...inputsOf(target)];
+  const hashed = [target, ...inputs]
+    .flatMap((each) => (each.kind === 'target' && (each === target || each.load === 'inline') ? each.outputs : []))
+    .find(({ masked }) => masked?.mask === 'hash');
+  const copied = inputs.filter(isFile).find(({ columns }) => columns.some((field) => personal.concealed.has(field)));
+  if (load === 'view' && hashed)
+    report(
+      'view-cannot-hold',
+      name,
+      `A view cannot hash \`${hashed.field.name}\`: its definition would need the secret.`,
+      'Use `load: table`, or another mask.',
+    );
+  else if (load === 'view' && copied)
+    report(
+      'view-cannot-hold',
+      name,
+      `A view keeps a copy of its file, and \`${copied.name}\` has personal data that this view hides.`,
+      'Use `load: table`.',
+    );
+  const since = keeping?.since?.field;
+  if (since && personal.concealed.has(since))
+    report(
+      'invalid-value',
+      definition.since?.column ?? name,
+      `\`${since.name}\` is personal, and \`since\` would keep its highest value.`,
+    );
+  for (const { into, key } of steps.flatMap((step) => (step.kind === 'join' && step.inference) || [])) {
+    if (into.key.some((field, index) => !field.pii && key[index] && levelsOf(key[index]))) {
+      report(
+        'pii-needs-policy',
+        name,
+        `A placeholder would put a personal value in the key of \`${into.name}\`.`,
+        'Use `missing: unknown`.',
+      );
+    }
+  }
+}
+
+/** Decides a target's masks. What is stored under a masked column's name is another field than its rules and checks see. */
+export function protect(target: CheckedTarget, context: Context): CheckedTarget {
+  const outputs = withMasks(target, context);
+  const masks = new Map(outputs.flatMap(({ field, masked }) => (masked ? [[field, masked] as const] : [])));
+  const stored = (field: Field) => masks.get(field)?.field ?? field;
+  const { keeping, unknownMember, key } = target;
+  const masked: CheckedTarget = {
+    ...target,
+    outputs,
+    columns: target.columns.map(stored),
+    mapped: target.mapped.map(stored),
+    key:
+      key.every((field) => (masks.get(field)?.mask ?? 'hash') === 'hash') || target.definition.key
+        ? key.map(stored)
+        : [],
+    indexes: target.indexes.map((fields) => fields.map(stored)),
+    relationships: target.relationships.filter(({ fields }) => !fields.some((field) => masks.has(field))),
+    unknownMember: unknownMember && new Map([...unknownMember].map(([field, value]) => [stored(field), value])),
+    keeping: keeping && {
+      ...keeping,
+      tracked: keeping.tracked.map(stored),
+      untracked: keeping.untracked.map(stored),
+      stamps: keeping.stamps.map((stamp) => ({ ...stamp, field: stored(stamp.field) })),
+    },
+  };
+  if (!target.from || target.load === 'inline') return masked;
+  const whole = { ...masked, personal: personalInputs(masked) };
+  refuseLeaks(whole, context.report);
+  return whole;
+}

@@ -1,0 +1,71 @@
+import type { CheckedTarget } from '../check/checked.ts';
+import { inputsOf } from '../check/inputs.ts';
+import type { Mask } from '../model/project.ts';
+import { toText } from '../rule/convert/to-text.ts';
+import type { Field } from '../rule/expr.ts';
+import { form, literal, notNull, text, when } from '../sql/build.ts';
+import type { Sql } from '../sql/tree.ts';
+import { fieldValue } from './rows.ts';
+import { comparable, type Work } from './work.ts';
+
+export const redaction = '***';
+
+export const redacted = (value: Sql): Sql => when(notNull(value), text(redaction));
+
+/** The secret is a variable of the session, so no statement, log or file holds it. */
+const secret = {
+  duckdb: "nullif(getvariable('mapwright_mask_secret'), '')",
+  postgres: "nullif(current_setting('mapwright.mask_secret', true), '')",
+};
+
+/** One of HMAC's two blocks: the key, hashed if it is long, filled up to 64 bytes, with each byte xored. */
+const keyBlock = (byte: string) => {
+  const [duck, pg] = [`encode(${secret.duckdb})`, `convert_to(${secret.postgres}, 'UTF8')`];
+  return {
+    duckdb: `cast(xor(cast(unhex(rpad(case when octet_length(${duck}) > 64 then sha256(${duck}) else hex(${duck}) end, 128, '0')) as bit), cast(unhex(repeat('${byte}', 64)) as bit)) as blob)`,
+    postgres: `(select substr(varbit_send(cast('x' || encode(case when length(${pg}) > 64 then sha256(${pg}) else ${pg} end, 'hex') as bit(512)) # cast('x' || repeat('${byte}', 64) as bit(512))), 5))`,
+  };
+};
+
+const [inner, outer] = [keyBlock('36'), keyBlock('5c')];
+
+const hmac = {
+  duckdb: `sha256(${outer.duckdb} || unhex(sha256(${inner.duckdb} || encode($1))))`,
+  postgres: `encode(sha256(${outer.postgres} || sha256(${inner.postgres} || convert_to($1, 'UTF8'))), 'hex')`,
+};
+
+function masked(mask: Mask, value: Sql, field: Field): Sql {
+  if (mask === 'null') return literal(null, field.type);
+  if (mask === 'redact') return redacted(value);
+  const written = toText(value, field.type);
+  if (mask === 'hash') return form(hmac, comparable(written, field));
+  // Four characters of a value that has no more would be all of it.
+  return form('$2 || case when length($1) > 4 then right($1, 4) else left($1, 0) end', written, text(redaction));
+}
+
+/** Adds the stored value of each masked column. Its clear value stays, for the checks. */
+export function addMasks(work: Work, { outputs }: CheckedTarget): void {
+  for (const { field, masked: stored } of outputs) {
+    if (!stored) continue;
+    const { sql, faults } = fieldValue(work, field);
+    work.values.set(stored.field, {
+      sql: work.bench.name(`${field.name}_masked`, masked(stored.mask, sql, field)),
+      faults,
+      settled: true,
+    });
+  }
+}
+
+export function needsSecret(target: CheckedTarget): boolean {
+  const flows = [target, ...inputsOf(target)].filter(
+    (each) => each === target || (each.kind === 'target' && each.load === 'inline'),
+  );
+  return flows.some((flow) => flow.kind === 'target' && flow.outputs.some(({ masked }) => masked?.mask === 'hash'));
+}
+
+export const secretIsMissing: Sql = form('$1 is null', form(secret));
+
+/** The clear values that the checks of the whole load see in the place of masked ones. They are staged after the mapped columns. */
+export function clearForChecks({ outputs, loadChecks }: CheckedTarget): Field[] {
+  return loadChecks.length > 0 ? outputs.filter(({ masked }) => masked).map(({ field }) => field) : [];
+}
