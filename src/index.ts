@@ -1,3 +1,4 @@
+import type { TestOptions, TestResult } from './commands/test-results.ts';
 import type { InitOptions, InitResult } from './commands/init.ts';
 import type {
   BuildOptions,
@@ -7,6 +8,8 @@ import type {
   PreviewResult,
   ProjectOptions,
   QueryOptions,
+  ReadyOptions,
+  ReadyResult,
   RunOptions,
   RunResult,
   Table,
@@ -15,6 +18,7 @@ import type { WatchOptions } from './commands/watch.ts';
 
 export type { InitOptions, InitResult } from './commands/init.ts';
 export type * from './commands/results.ts';
+export type * from './commands/test-results.ts';
 export type { WatchOptions } from './commands/watch.ts';
 export type { Cell } from './engine/warehouse.ts';
 export type { Diagnostic, DiagnosticCode, Severity } from './model/diagnostic.ts';
@@ -32,6 +36,11 @@ export async function check(options: ProjectOptions = {}): Promise<CheckResult> 
   return (await import('./commands/check.ts')).check(options);
 }
 
+/** Says whether a project is complete enough for production, and names all that it lacks. */
+export async function ready(options: ReadyOptions = {}): Promise<ReadyResult> {
+  return (await import('./commands/ready.ts')).ready(options);
+}
+
 /** Checks a project now and after every save, until `signal` aborts. */
 export async function watch(options: WatchOptions): Promise<void> {
   return (await import('./commands/watch.ts')).watch(options);
@@ -45,6 +54,11 @@ export async function run(options: RunOptions = {}): Promise<RunResult> {
 /** Gives the rows and faults that a run of one target would produce, and writes nothing. */
 export async function preview(options: PreviewOptions): Promise<PreviewResult> {
   return (await import('./commands/preview.ts')).preview(options);
+}
+
+/** Runs the examples of functions and the tests of mappings, on scratch data. */
+export async function test(options: TestOptions = {}): Promise<TestResult> {
+  return (await import('./commands/test.ts')).test(options);
 }
 
 /** Writes a project's SQL, and scripts that load it without Mapwright. It opens no warehouse. */

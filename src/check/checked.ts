@@ -1,3 +1,5 @@
+import type { CheckedFunction } from './functions.ts';
+import type { CheckedExample, CheckedTest } from './tests.ts';
 import type { Position, Text } from '../model/position.ts';
 import type { Environment, Load, Mask, Missing, Policy, Source, Target, Threshold, Times } from '../model/project.ts';
 import type { Type } from '../model/type.ts';
@@ -9,6 +11,8 @@ import type { CheckedMetric, CheckedProduct } from './governance.ts';
 /** A project in which every name is resolved and every rule is typed. It is whole only if no error was reported. */
 export interface CheckedProject {
   readonly name: string;
+  /** As written, without the default. */
+  readonly onError: Policy | undefined;
   readonly params: readonly CheckedParam[];
   readonly environments: readonly Environment[];
   readonly sources: readonly CheckedSource[];
@@ -17,6 +21,12 @@ export interface CheckedProject {
   readonly concepts: readonly CheckedConcept[];
   readonly metrics: readonly CheckedMetric[];
   readonly products: readonly CheckedProduct[];
+  readonly functions: readonly TestedFunction[];
+  readonly tests: readonly CheckedTest[];
+}
+
+export interface TestedFunction extends CheckedFunction {
+  readonly examples: readonly CheckedExample[];
 }
 
 export interface CheckedParam {
@@ -213,7 +223,7 @@ export interface CheckedTarget extends Checked {
   readonly together: readonly Expr[];
   readonly maxQuarantined: Threshold | undefined;
   readonly indexes: readonly (readonly Field[])[];
-  /** The columns whose rule is still in prose. */
+  /** The columns whose rule is still in prose, and as `name()` the unimplemented functions that it needs. */
   readonly todo: readonly string[];
 }
 

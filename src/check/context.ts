@@ -1,6 +1,7 @@
+import type { Functions } from './functions.ts';
 import type { Report } from '../model/diagnostic.ts';
 import type { Position } from '../model/position.ts';
-import type { Mask, Policy } from '../model/project.ts';
+import type { Mask, Playbook, Policy } from '../model/project.ts';
 import type { Vocabulary } from '../rule/meaning/vocabulary.ts';
 import type { CheckedDataset, CheckedParam } from './checked.ts';
 import type { Concepts } from './concepts.ts';
@@ -14,7 +15,10 @@ export interface Context {
   readonly params: NameIndex<CheckedParam>;
   readonly vocabulary: Vocabulary | undefined;
   readonly concepts: Concepts;
+  /** Absent where the project defines none. */
+  readonly functions: Functions | undefined;
   readonly onError: Policy;
+  readonly playbook: Playbook;
   /** By level, in lower case. */
   readonly masking: ReadonlyMap<string, Mask>;
   /** The datasets that some join adds placeholders to. */

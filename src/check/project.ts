@@ -1,3 +1,5 @@
+import { Functions } from './functions.ts';
+import { checkExamples, checkTests } from './tests.ts';
 import type { Report } from '../model/diagnostic.ts';
 import { present } from '../model/errors.ts';
 import type { Position } from '../model/position.ts';
@@ -87,20 +89,25 @@ export function checkProject(project: Project, report: Report): CheckedProject {
       return undefined;
     }
     underway.push(dataset);
-    const made = isTarget(dataset) ? checkTarget(dataset, context) : checkSource(dataset, context);
+    const check = () => (isTarget(dataset) ? checkTarget(dataset, context) : checkSource(dataset, context));
+    const made = functions ? functions.withTodos(check) : check();
     const result = hasPersonalData && made.kind === 'target' ? protect(made, context) : made;
     underway.pop();
     checked.set(dataset, result);
     return result;
   }
 
+  const vocabulary = checkVocabulary(project, report);
+  const functions = project.functions?.length || project.unparsed.length ? new Functions(project, { report, vocabulary }) : undefined;
   const context: Context = {
     report,
     directory,
     params: new NameIndex(params),
-    vocabulary: checkVocabulary(project, report),
+    vocabulary,
+    functions,
     concepts: new Concepts(project, ruleContext, report),
     onError: project.onError ?? 'block',
+    playbook: project.playbook ?? 'warn',
     masking: new Map(project.masking?.map(({ level, mask }) => [level.toLowerCase(), mask])),
     inferredInto: new Set(
       project.targets.flatMap(({ steps }) =>
@@ -121,11 +128,14 @@ export function checkProject(project: Project, report: Report): CheckedProject {
   }
   return {
     name: project.name,
+    onError: project.onError,
     params,
     environments: project.environments,
     sources,
     targets: all.filter((dataset) => dataset.kind === 'target'),
     ...checkGovernance(project, context),
+    functions: (functions?.checkDefinitions() ?? []).map((each) => ({ ...each, examples: checkExamples(each, report) })),
+    tests: checkTests(project.tests ?? [], context),
     // Last, since it also reports the uses that failed.
     concepts: context.concepts.checkDefinitions(context),
   };

@@ -8,6 +8,7 @@ import { gathers, ungatheredFields } from './declarations.ts';
 import { checkJoin } from './join.ts';
 import { NameIndex } from './name-index.ts';
 import { levelsOf } from './personal.ts';
+import { reviewAggregate, reviewDerive, reviewFilter } from './playbook/rules.ts';
 import { inputsNamed, ruleContext } from './resolve.ts';
 import { type Row, remapped } from './row.ts';
 import { checkUnion } from './union.ts';
@@ -46,6 +47,7 @@ function checkDerive(row: Row, columns: readonly NamedRule[]): void {
       );
       continue;
     }
+    reviewDerive(row, column, definition.rule);
     row.derived.add(definition.field);
     // A rule may have joined a dataset, which must come between this column and the one before.
     const last = row.steps.at(-1);
@@ -94,6 +96,7 @@ function checkAggregate(row: Row, step: Extract<Step, { kind: 'aggregate' }>, ta
     names.add(definition.field);
     return definition;
   });
+  reviewAggregate(row, step, by, measures);
   row.steps.push({ kind: 'aggregate', by, measures, together: togetherBefore(row, target) });
 
   const before = [{ ...row.driving, fields: row.columns() }, ...row.joined];
@@ -128,6 +131,7 @@ export function checkStep(row: Row, step: Step, target: Target): void {
   else {
     // The rule comes first, since it may join the datasets that it names.
     const rule = checkCondition(step.rule, ruleContext(row));
+    reviewFilter(row, step.rule, rule);
     row.steps.push({ kind: 'filter', rule });
   }
 }

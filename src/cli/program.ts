@@ -1,3 +1,4 @@
+import { testAction } from './actions/test.ts';
 import { Command, Option } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
 import { buildAction } from './actions/build.ts';
@@ -5,6 +6,7 @@ import { checkAction } from './actions/check.ts';
 import { initAction } from './actions/init.ts';
 import { previewAction } from './actions/preview.ts';
 import { queryAction } from './actions/query.ts';
+import { readyAction } from './actions/ready.ts';
 import { runAction } from './actions/run.ts';
 import { addParam, parseCount } from './flags.ts';
 import { stderr, stdout } from './output.ts';
@@ -68,6 +70,14 @@ export function createProgram(): Command {
     .action((target, _, command) => previewAction(target, command.optsWithGlobals()));
 
   program
+    .command('test')
+    .description('run the examples of functions and the tests of mappings, on scratch data')
+    .argument('[name]', 'run only the functions and tests with this in their name, or in that of their target')
+    .option('--junit <file>', 'also write a JUnit XML report')
+    .addOption(paramOption())
+    .action((name, _, command) => testAction(name, command.optsWithGlobals()));
+
+  program
     .command('query')
     .description('run read-only SQL in the warehouse')
     .argument('<sql>', 'a query, in quotes')
@@ -89,6 +99,12 @@ export function createProgram(): Command {
     .addOption(asOfOption())
     .addOption(knownAtOption())
     .action((_, command) => buildAction(command.optsWithGlobals()));
+
+  program
+    .command('ready')
+    .description('say whether the project is READY for production or BLOCKED, with each reason')
+    .option('--approved', 'also require `approved_by` on every stored target')
+    .action((_, command) => readyAction(command.optsWithGlobals()));
 
   return program;
 }

@@ -1,9 +1,10 @@
+import { checkDialects } from '../check/dialects.ts';
 import { resolve } from 'node:path';
 import type { CheckedProject } from '../check/checked.ts';
 import { checkPlaces } from '../check/places.ts';
 import { checkProject } from '../check/project.ts';
 import { readYamlProject } from '../formats/yaml/read.ts';
-import { collectDiagnostics, hasErrors } from '../model/diagnostic.ts';
+import { collectDiagnostics, hasErrors, type Report } from '../model/diagnostic.ts';
 import { type Destination, destinationFor } from './environment.ts';
 import { readProjectFiles } from './project-files.ts';
 import type { CheckResult, ProjectOptions } from './results.ts';
@@ -15,12 +16,15 @@ export interface Compiled extends CheckResult {
   readonly destination: Destination;
 }
 
-export function compile(options: ProjectOptions): Compiled {
+/** `review` may report more about the checked project. */
+export function compile(options: ProjectOptions, review?: (project: CheckedProject, report: Report) => void): Compiled {
   const root = resolve(options.dir ?? '.');
   const { report, sorted } = collectDiagnostics();
   const project = checkProject(readYamlProject(readProjectFiles(root, report), report), report);
   const destination = destinationFor(root, project.environments, options);
   checkPlaces(project, destination, report);
+  checkDialects(project, destination.dialect.name, report);
+  review?.(project, report);
   const diagnostics = sorted();
   return { ok: !hasErrors(diagnostics), diagnostics, root, project, destination };
 }

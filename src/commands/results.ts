@@ -33,6 +33,16 @@ export interface CheckResult {
   readonly diagnostics: readonly Diagnostic[];
 }
 
+export interface ReadyOptions extends ProjectOptions {
+  /** Also requires `approved_by` on every stored target. */
+  readonly approved?: boolean;
+}
+
+/** The reasons for BLOCKED are the diagnostics that are errors. */
+export interface ReadyResult extends CheckResult {
+  readonly decision: 'READY' | 'BLOCKED';
+}
+
 /** One row of an errors table. */
 export interface FaultSample {
   readonly action: 'blocked' | 'quarantined' | 'warned';

@@ -1,3 +1,4 @@
+import type { LibrarySections } from './library.ts';
 import type { Position, Text } from './position.ts';
 import type { Review, VocabularySections } from './vocabulary.ts';
 
@@ -5,10 +6,11 @@ import type { Review, VocabularySections } from './vocabulary.ts';
  * A project as its author wrote it, whatever the front end. Rules, types and names are still text; `check/` gives them
  * meaning. A front end reports what has the wrong shape and leaves it out.
  */
-export interface Project extends VocabularySections {
+export interface Project extends VocabularySections, LibrarySections {
   readonly name: string;
   readonly params: readonly Param[];
   readonly onError?: Policy;
+  readonly playbook?: Playbook;
   readonly masking?: readonly { readonly level: string; readonly mask: Mask }[];
   /** In the order written. Empty when the project names none. */
   readonly environments: readonly Environment[];
@@ -19,6 +21,7 @@ export interface Project extends VocabularySections {
 }
 
 export type Policy = 'block' | 'quarantine' | 'warn';
+export type Playbook = 'warn' | 'strict' | 'off';
 export type Mask = 'keep' | 'null' | 'redact' | 'last4' | 'hash';
 export type Layer = 'source' | 'staging' | 'integration' | 'exposure';
 export type Load = 'table' | 'view' | 'inline' | 'append' | 'merge' | 'history' | 'dual_history' | 'pit';

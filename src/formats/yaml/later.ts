@@ -1,11 +1,8 @@
 /** What the language designs and this version does not have. To add one, declare it in `shapes/` and take it out here. */
 
-const sections = ['functions', 'tests'];
-
 /** By the `id` of the record that will take them. */
 export const laterKeys: Readonly<Record<string, readonly string[]>> = {
-  project: [...sections, 'playbook', 'headers', 'sync'],
-  modelFile: sections,
+  project: ['headers', 'sync'],
   physical: ['primary_index', 'unique_primary_index', 'partition_by', 'cluster_by'],
 };
 

@@ -1,9 +1,10 @@
+import { libraryFields } from './library.ts';
 import type { Param } from '../../../model/project.ts';
 import { field, record, snakeCase } from '../record.ts';
 import { converted, named, type Shape, section } from '../shape.ts';
 import { source, target } from './datasets.ts';
 import { environment } from './environments.ts';
-import { constant, mask, policy, prose, word } from './scalars.ts';
+import { constant, mask, oneOf, policy, prose, word } from './scalars.ts';
 import { vocabularyFields } from './vocabulary.ts';
 
 /** The version of the language that this reader knows. */
@@ -36,6 +37,7 @@ export const sectionFields = {
   sources: field(section(source), 'The data that is read, by dataset name.'),
   targets: field(section(target), 'The data that is made, by dataset name.'),
   ...vocabularyFields,
+  ...libraryFields,
 };
 
 const settingFields = {
@@ -43,6 +45,10 @@ const settingFields = {
   format: field(format, 'The version of the mapping language. The default is 1.'),
   params: field(section(param), 'Typed inputs, read as `params.name` and set with `--param name=…`.'),
   onError: field(policy, 'What a fault does, unless its target says otherwise. The default is `block`.'),
+  playbook: field(
+    oneOf('warn', 'strict', 'off'),
+    'Whether a step that does more than one thing is a warning, an error or neither. The default is `warn`.',
+  ),
   masking: field(
     named(converted(mask, (kind, level) => ({ level: level.value, mask: kind }))),
     'The mask of each level of personal data in the exposure layer.',
