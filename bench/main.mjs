@@ -9,6 +9,7 @@ import { report } from './lib/report.mjs';
 import * as check from './suites/check.mjs';
 import * as csv from './suites/csv.mjs';
 import * as eventTime from './suites/event-time.mjs';
+import * as examples from './suites/examples.mjs';
 import * as feed from './suites/feed.mjs';
 import * as history from './suites/history.mjs';
 import * as historyLarge from './suites/history-large.mjs';
@@ -22,6 +23,7 @@ import * as startup from './suites/startup.mjs';
 const suites = {
   check,
   startup,
+  examples,
   run,
   csv,
   history,

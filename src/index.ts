@@ -1,4 +1,3 @@
-import type { TestOptions, TestResult } from './commands/test-results.ts';
 import type { InitOptions, InitResult } from './commands/init.ts';
 import type {
   BuildOptions,
@@ -14,6 +13,7 @@ import type {
   RunResult,
   Table,
 } from './commands/results.ts';
+import type { TestOptions, TestResult } from './commands/test-results.ts';
 import type { WatchOptions } from './commands/watch.ts';
 
 export type { InitOptions, InitResult } from './commands/init.ts';

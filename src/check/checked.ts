@@ -1,12 +1,12 @@
-import type { CheckedFunction } from './functions.ts';
-import type { CheckedExample, CheckedTest } from './tests.ts';
 import type { Position, Text } from '../model/position.ts';
 import type { Environment, Load, Mask, Missing, Policy, Source, Target, Threshold, Times } from '../model/project.ts';
 import type { Type } from '../model/type.ts';
 import type { Expr, Field, RawText, Spelling } from '../rule/expr.ts';
 import type { CodeSet } from '../rule/meaning/code-set.ts';
 import type { CheckedConcept } from './concepts.ts';
+import type { CheckedFunction } from './functions.ts';
 import type { CheckedMetric, CheckedProduct } from './governance.ts';
+import type { CheckedExample, CheckedTest } from './tests.ts';
 
 /** A project in which every name is resolved and every rule is typed. It is whole only if no error was reported. */
 export interface CheckedProject {

@@ -46,7 +46,13 @@ function refuseStrangers(values: readonly string[], at: Position, column: Typed,
 }
 
 /** The unit of a place that declares one and is filled by a rule, which must give it. */
-export function storedUnit(written: Text, type: Type, rule: Expr, at: Position, context: Context): Unit | undefined {
+export function storedUnit(
+  written: Text,
+  type: Type,
+  rule: Expr,
+  at: Position,
+  context: Pick<Context, 'vocabulary' | 'report'>,
+): Unit | undefined {
   const { vocabulary, report } = context;
   const unit = declaredUnit(written, type, report);
   if (!unit || !vocabulary) return unit;

@@ -1,4 +1,3 @@
-import type { Functions } from './functions.ts';
 import type { Report } from '../model/diagnostic.ts';
 import type { Position } from '../model/position.ts';
 import type { Mask, Playbook, Policy } from '../model/project.ts';
@@ -6,6 +5,7 @@ import type { Vocabulary } from '../rule/meaning/vocabulary.ts';
 import type { CheckedDataset, CheckedParam } from './checked.ts';
 import type { Concepts } from './concepts.ts';
 import type { Dataset, Directory } from './directory.ts';
+import type { Functions } from './functions.ts';
 import type { NameIndex } from './name-index.ts';
 
 /** What the check of one dataset may ask of the project. */

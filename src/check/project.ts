@@ -1,5 +1,3 @@
-import { Functions } from './functions.ts';
-import { checkExamples, checkTests } from './tests.ts';
 import type { Report } from '../model/diagnostic.ts';
 import { present } from '../model/errors.ts';
 import type { Position } from '../model/position.ts';
@@ -10,6 +8,7 @@ import { Concepts } from './concepts.ts';
 import type { Context } from './context.ts';
 import { declaredConstant, declaredType } from './declarations.ts';
 import { type Dataset, Directory, isTarget } from './directory.ts';
+import { Functions } from './functions.ts';
 import { checkGovernance, inDeclaredOrder } from './governance.ts';
 import { NameIndex } from './name-index.ts';
 import { protect } from './personal.ts';
@@ -17,6 +16,7 @@ import { equality, parentFields } from './relationships.ts';
 import { ruleContext } from './resolve.ts';
 import { checkSource } from './source.ts';
 import { checkTarget } from './target.ts';
+import { checkExamples, checkTests } from './tests.ts';
 import { checkVocabulary } from './vocabulary.ts';
 
 /** How deep the check of one dataset may call for the check of another, before the stack is at risk. */
@@ -98,7 +98,8 @@ export function checkProject(project: Project, report: Report): CheckedProject {
   }
 
   const vocabulary = checkVocabulary(project, report);
-  const functions = project.functions?.length || project.unparsed.length ? new Functions(project, { report, vocabulary }) : undefined;
+  const functions =
+    project.functions?.length || project.unparsed.length ? new Functions(project, { report, vocabulary }) : undefined;
   const context: Context = {
     report,
     directory,
@@ -134,7 +135,10 @@ export function checkProject(project: Project, report: Report): CheckedProject {
     sources,
     targets: all.filter((dataset) => dataset.kind === 'target'),
     ...checkGovernance(project, context),
-    functions: (functions?.checkDefinitions() ?? []).map((each) => ({ ...each, examples: checkExamples(each, report) })),
+    functions: (functions?.checkDefinitions() ?? []).map((each) => ({
+      ...each,
+      examples: checkExamples(each, report),
+    })),
     tests: checkTests(project.tests ?? [], context),
     // Last, since it also reports the uses that failed.
     concepts: context.concepts.checkDefinitions(context),

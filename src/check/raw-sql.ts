@@ -4,7 +4,7 @@ import { type Text, within } from '../model/position.ts';
 import type { RawSql } from '../model/project.ts';
 import type { RawText } from '../rule/expr.ts';
 
-const dialects = ['default', 'duckdb', 'postgres', 'spark', 'databricks', 'teradata'];
+export const dialects = ['default', 'duckdb', 'postgres', 'spark', 'databricks', 'teradata'];
 
 /** Quotes and comments are matched so that braces inside them stay text. */
 const piece = /'(?:[^']|'')*'|--[^\n]*|\/\*[\s\S]*?\*\/|"[^"]*"|\{\{(\s*)(.*?)\s*\}\}|;/g;

@@ -196,6 +196,7 @@ export function ruleContext(row: Row, outputs?: Outputs): RuleContext {
   return {
     report: row.context.report,
     vocabulary: row.context.vocabulary,
+    functions: row.context.functions,
     resolve: (node, rule) =>
       node.parts.length === 1
         ? unqualified(row, present(node.parts[0]), within(rule, node.start, node.end), outputs)

@@ -60,9 +60,18 @@ function checkCodeSet({ name, codes }: CodeSetDefinition, report: Report): CodeS
   return new CodeSet(name.value, distinct, meanings.length > 0 ? meanings : undefined);
 }
 
-function speaksOfMeaning({ codes = [], units = [], metrics = [], sources, targets, unparsed }: Project): boolean {
+function speaksOfMeaning({
+  codes = [],
+  units = [],
+  metrics = [],
+  functions = [],
+  sources,
+  targets,
+  unparsed,
+}: Project): boolean {
   return (
     codes.length + units.length + metrics.length + unparsed.length > 0 ||
+    functions.some(({ params, returns }) => returns?.unit ?? params?.some(({ unit }) => unit)) ||
     [...sources, ...targets].some(({ columns }) => columns?.some((column) => column.unit ?? column.codes))
   );
 }

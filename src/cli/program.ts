@@ -1,4 +1,3 @@
-import { testAction } from './actions/test.ts';
 import { Command, Option } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
 import { buildAction } from './actions/build.ts';
@@ -8,6 +7,7 @@ import { previewAction } from './actions/preview.ts';
 import { queryAction } from './actions/query.ts';
 import { readyAction } from './actions/ready.ts';
 import { runAction } from './actions/run.ts';
+import { testAction } from './actions/test.ts';
 import { addParam, parseCount } from './flags.ts';
 import { stderr, stdout } from './output.ts';
 

@@ -1,6 +1,6 @@
-import { checkDialects } from '../check/dialects.ts';
 import { resolve } from 'node:path';
 import type { CheckedProject } from '../check/checked.ts';
+import { checkDialects } from '../check/dialects.ts';
 import { checkPlaces } from '../check/places.ts';
 import { checkProject } from '../check/project.ts';
 import { readYamlProject } from '../formats/yaml/read.ts';

@@ -37,7 +37,10 @@ export const diagnosticCatalogue = {
   'missing-dialect': ['error', 'An `sql` has nothing for the engine of the chosen environment.'],
   'too-large': ['error', 'The input is past a stated limit.'],
   unmapped: ['warning', 'Nothing fills a column. It is an error if the column is required or has no type.'],
-  todo: ['warning', 'A rule is still in prose, or calls an unimplemented function. Its target, and those below it, do not run.'],
+  todo: [
+    'warning',
+    'A rule is still in prose, or calls an unimplemented function. Its target, and those below it, do not run.',
+  ],
   'unit-unresolved': ['warning', 'A column with no unit meets a value that has one.'],
   'may-truncate': ['warning', 'A value may not fit its column. One that does not fit is a fault, never cut.'],
   'derivation-in-filter': ['warning', 'A filter computes a value. It is an error under `playbook: strict`.'],

@@ -1,19 +1,10 @@
+import type { faultCodes } from '../model/fault-codes.ts';
 import type { Policy } from '../model/project.ts';
 import type { Cause } from '../rule/convert/causes.ts';
 import { and, FALSE, NULL, or, TRUE, when } from '../sql/build.ts';
 import type { Sql } from '../sql/tree.ts';
 
-export type FaultCode =
-  | 'bad_value'
-  | 'required'
-  | 'check_failed'
-  | 'unknown_code'
-  | 'division_by_zero'
-  | 'duplicate_key'
-  | 'no_match'
-  | 'many_matches'
-  | 'malformed_row'
-  | 'group_rejected';
+export type FaultCode = (typeof faultCodes)[number];
 
 /** A place in a mapping where a fault can arise. A row has at most one fault from each. */
 export interface Site {

@@ -98,11 +98,13 @@ export function rawShape(planner: Planner, source: CheckedSource): Omit<Extract<
 }
 
 function readRows(planner: Planner, dataset: CheckedDataset, prefix: string, knownAt: Expr | undefined): Rows {
-  if (dataset.kind === 'target' && dataset.load === 'inline') return readInline(planner, dataset, prefix);
+  const isGiven = planner.setting.given?.has(dataset);
+  if (dataset.kind === 'target' && dataset.load === 'inline' && !isGiven) return readInline(planner, dataset, prefix);
   const relation = planner.setting.relationOf(dataset);
   if (dataset.kind === 'target')
     return readStored(planner, dataset, prefix, relation, scanOfTarget(planner, dataset, relation, knownAt));
-  const shape = dataset.sql ? rawShape(planner, dataset) : { kind: 'table' as const, table: relation.table };
+  const shape =
+    dataset.sql && !isGiven ? rawShape(planner, dataset) : { kind: 'table' as const, table: relation.table };
   return readStored(planner, dataset, prefix, relation, (defs) => ({ ...shape, defs }));
 }
 

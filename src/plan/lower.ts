@@ -4,7 +4,7 @@ import type { CallSql } from '../rule/builtins/builtin.ts';
 import { explainConversion } from '../rule/convert/causes.ts';
 import { convert } from '../rule/convert/convert.ts';
 import { toText } from '../rule/convert/to-text.ts';
-import { constantOf, type Expr, type Field, type Gather, type RawText } from '../rule/expr.ts';
+import { constantOf, type Expr, type Field, type Gather, partsOf, type RawText } from '../rule/expr.ts';
 import {
   and,
   cast,
@@ -203,6 +203,17 @@ function lowerConversion(expr: Extract<Expr, { kind: 'convert' }>, scope: Scope)
   };
 }
 
+/** An argument keeps its faults, which count where the body uses it. */
+function lowerApplication({ params, body, args }: Extract<Expr, { kind: 'apply' }>, scope: Scope): Value {
+  const reads = partsOf(body).flatMap((part) => (part.kind === 'field' ? [part.field] : []));
+  const values = args.map((arg, index) => {
+    const value = lower(arg, scope);
+    const isRepeated = reads.filter((field) => field === params[index]).length > 1;
+    return isRepeated ? { ...value, sql: scope.share(value.sql) } : value;
+  });
+  return lower(body, { ...scope, field: (field) => present(values[params.indexOf(field)]) });
+}
+
 /** A rule as SQL that never raises an error, with the conditions under which it is faulty. */
 export function lower(expr: Expr, scope: Scope): Value {
   const ready = scope.ready?.get(expr);
@@ -236,6 +247,8 @@ export function lower(expr: Expr, scope: Scope): Value {
     }
     case 'convert':
       return lowerConversion(expr, scope);
+    case 'apply':
+      return lowerApplication(expr, scope);
     case 'sql': {
       const { texts, references } = rawFor(expr.sql, scope.setting.dialect, scope.subject);
       const inputs = references.map((reference) => lower(reference, scope));

@@ -26,6 +26,8 @@ export interface Setting {
   readonly traces: readonly Trace[];
   /** Nothing is read from `meta` or written to it, because it is not there or this is a preview. */
   readonly forgetful?: boolean;
+  /** The datasets whose rows a test gives. They are read as tables, even if they are inline or have `sql`. */
+  readonly given?: ReadonlySet<CheckedDataset>;
   /** The plan is for a script: its tables are there already, and it may only change their rows. */
   readonly scripted?: boolean;
 }

@@ -15,6 +15,12 @@ import type { Vocabulary } from './meaning/vocabulary.ts';
 import { maxRuleDepth, parseRule, RuleTooDeep } from './parse.ts';
 import { type CallNode, type NameNode, type Node, RuleSyntaxError, type Span } from './syntax.ts';
 
+/** The functions that a project defines. */
+export interface FunctionLibrary {
+  named(name: string): ((args: readonly Expr[], site: CallSite, at: Position) => Expr) | undefined;
+  hint(name: string): string | undefined;
+}
+
 export interface RuleContext {
   readonly report: Report;
   /** Gives a name its meaning, or reports it and gives `invalid`. */
@@ -24,6 +30,7 @@ export interface RuleContext {
   /** The zone of the target column that the rule fills. */
   readonly zone?: string | undefined;
   readonly vocabulary?: Vocabulary | undefined;
+  readonly functions?: FunctionLibrary | undefined;
 }
 
 /** Converts a value as `cast` and a declared `type` do, or reports why it cannot be done. */
@@ -134,15 +141,16 @@ class RuleChecker {
   private call(node: CallNode): Expr {
     const builtin = builtinNamed(node.name);
     if (builtin?.gathers) return this.gather(node, builtin);
+    const defined = this.context.functions?.named(node.name);
     // The words in the arguments of an unknown function, as in `datediff(day, a, b)`, need not be names.
-    if (!builtin)
+    if (!builtin && !defined)
       return this.refuse(
         'unknown-function',
         node.nameSpan,
         `There is no function \`${node.name}\`.`,
-        functionHint(node.name),
+        this.context.functions?.hint(node.name) ?? functionHint(node.name),
       );
-    if (builtin.name === 'convert' && node.args[1]?.kind !== 'string') {
+    if (builtin?.name === 'convert' && node.args[1]?.kind !== 'string') {
       const hint = "Write `convert(x, 'unit')`. To change a type, write `cast(x as type)`.";
       return this.refuse('wrong-arguments', node, '`convert` takes a number and a unit in single quotes.', hint);
     }
@@ -151,6 +159,7 @@ class RuleChecker {
       return this.refuse('wrong-arguments', node, `\`${node.name}\` is not an aggregate or a window function.`);
     }
     const site = this.site(node, node.args, args);
+    if (defined || !builtin) return defined?.(args, site, within(this.rule, node.start, node.end)) ?? invalid;
     return this.meant(builtin.name, args, checkCall(builtin, args, site), site);
   }
 

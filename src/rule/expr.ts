@@ -79,6 +79,14 @@ export type Expr = { readonly type: Type; readonly traits: Traits } & (
       readonly ignoreNulls: boolean;
       readonly over: WindowSpec | undefined;
     }
+  /** A call of one of the project's functions. Its `body` reads `params` and nothing else. */
+  | {
+      readonly kind: 'apply';
+      readonly name: string;
+      readonly params: readonly Field[];
+      readonly body: Expr;
+      readonly args: readonly Expr[];
+    }
   | { readonly kind: 'sql'; readonly sql: RawText<Expr> }
   /** A mistake that has been reported. Nothing more is said about what contains it. */
   | { readonly kind: 'invalid' }

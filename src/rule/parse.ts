@@ -217,7 +217,7 @@ class Parser {
       parts.push(this.namePart());
     }
     const span = { start, end: tokens.end };
-    if (first.kind === 'word' && tokens.take('(')) return this.invocation(parts.join('.').toLowerCase(), span);
+    if (tokens.take('(')) return this.invocation(parts.join('.').toLowerCase(), span);
     return { kind: 'name', parts, lastStart, start, end: span.end };
   }
 

@@ -6,7 +6,8 @@ import { beside, errorsSuffix } from '../model/placement.ts';
 import { types } from '../model/type.ts';
 import { hopeDashed } from '../plan/judge.ts';
 import type { LoadMode, LoadPlan } from '../plan/load.ts';
-import { needsSecret, redaction } from '../plan/masks.ts';
+import { redaction } from '../plan/masks.ts';
+import { needsSecret, noSecret, secretVariable } from '../plan/secret.ts';
 import type { Setting } from '../plan/setting.ts';
 import { transaction } from '../plan/statements.ts';
 import { COUNT, column, ordered, over, select } from '../sql/build.ts';
@@ -24,6 +25,8 @@ export interface Loader {
   readonly troubled: ReadonlySet<string>;
   /** For each table, the end of the queue of this run's loads that write to it. */
   readonly turns: Map<string, Promise<unknown>>;
+  /** The key of the `hash` mask, in the place of MAPWRIGHT_MASK_SECRET. */
+  readonly secret?: string;
 }
 
 export function records({ columns, rows }: Rows): Record<string, string | null>[] {
@@ -144,12 +147,8 @@ export async function attempt<Result>(
   let mode: LoadMode =
     (target.onError ?? target.projectOnError) === 'warn' || loader.troubled.has(target.name) ? 'trusting' : 'hopeful';
   if (needsSecret(target)) {
-    const secret = process.env.MAPWRIGHT_MASK_SECRET;
-    if (!secret)
-      throw new MapwrightError(
-        'A column is masked with `hash`, and MAPWRIGHT_MASK_SECRET is empty or not set.',
-        'Set it to a long random text, the same for every run.',
-      );
+    const secret = loader.secret ?? process.env[secretVariable];
+    if (!secret) throw new MapwrightError(noSecret.message, noSecret.hint);
     await session.keepSecret(secret);
   }
   for (let landed = false; ; ) {

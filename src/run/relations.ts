@@ -53,6 +53,7 @@ export class Relations {
   private readonly printer: Printer;
   private readonly written = new Map<CheckedDataset, TableName>();
   private readonly files = new Map<Session | undefined, Map<string, Promise<Relation>>>();
+  private readonly substitutes = new Map<CheckedDataset, Relation>();
   private readonly irregular = new Set<CheckedSource>();
 
   constructor(root: string, warehouse: Warehouse, catalog: Catalog, printer: Printer) {
@@ -65,6 +66,11 @@ export class Relations {
   /** Notes that a target now stands in a table, with the columns that the model gives it. */
   wrote(target: CheckedTarget, table: TableName): void {
     this.written.set(target, table);
+  }
+
+  /** From now on, this is read in the place of the dataset. */
+  substitute(dataset: CheckedDataset, relation: Relation): void {
+    this.substitutes.set(dataset, relation);
   }
 
   /** From now on, the files that a target reads are landed, not streamed. */
@@ -108,7 +114,9 @@ export class Relations {
     const inputs = [...inputsOf(target)];
     const numbered = inputs.some(isFile) && readsRowNumbers(target);
     for (const dataset of inputs) {
-      if (dataset.kind === 'source' && dataset.definition.file)
+      const substitute = this.substitutes.get(dataset);
+      if (substitute) relations.set(dataset, substitute);
+      else if (dataset.kind === 'source' && dataset.definition.file)
         relations.set(dataset, await this.file(dataset, numbered, session));
       else if (dataset.kind === 'source' && dataset.sql) {
         const probe = probeQuery(dataset, { ...base, relationOf: (input) => present(relations.get(input)) });

@@ -60,7 +60,7 @@ const indented = (text: string, depth: number) => text.replace(/^/gm, ' '.repeat
 
 /** A whole file, the keys of the target `out`, or only its columns. It reads `erp.orders` unless it says otherwise. */
 function modelFile(text: string): string {
-  if (/^(sources|targets|codes|units|concepts|metrics|products):/.test(text)) return text;
+  if (/^(sources|targets|codes|units|concepts|metrics|products|functions|tests):/.test(text)) return text;
   const keys = /^(from|steps|columns|key|load|checks|inherit):/.test(text) ? text : `columns:\n${indented(text, 2)}`;
   return `targets:\n  out:\n${indented(/^from:/m.test(keys) ? keys : `from: erp.orders\n${keys}`, 4)}`;
 }

@@ -1,6 +1,6 @@
 import { parseArgs } from 'node:util';
 import { expect } from 'vitest';
-import { check, MapwrightError, preview, type RunOptions, run, type TargetResult } from '../../src/index.ts';
+import { check, MapwrightError, preview, type RunOptions, run, type TargetResult, test } from '../../src/index.ts';
 import { csvLine, type Sandbox } from './sandbox.ts';
 
 /** What a command returned, or the refusal that it threw. */
@@ -34,6 +34,7 @@ export async function command(
   const options = { ...project, params, loadTime: values['load-time'] };
   try {
     if (name === 'check') return await check(project);
+    if (name === 'test') return await test({ ...project, params, filter: targets[0] });
     if (name === 'run') return await load({ ...options, targets, allowDeletes: values['allow-deletes'] });
     if (name === 'preview')
       return await preview({ ...options, target: targets[0] ?? '', limit: Number(values.limit ?? 100) });

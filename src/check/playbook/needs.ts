@@ -24,6 +24,7 @@ const seeNull = new Set([
 /** Whether a rule may give a value where a join found no row, which it could not do before that join. */
 function answersMiss(rule: Expr): boolean {
   if (rule.kind === 'case' || rule.kind === 'coalesce') return true;
+  if (rule.kind === 'apply' && answersMiss(rule.body)) return true;
   return (rule.kind === 'call' && seeNull.has(rule.builtin.name)) || operandsOf(rule).some(answersMiss);
 }
 

@@ -64,6 +64,8 @@ export function readYamlProject(files: readonly SourceFile[], report: Report): P
     codes: parts.flatMap(({ codes = [] }) => codes),
     units: parts.flatMap(({ units = [] }) => units),
     concepts: parts.flatMap(({ concepts = [] }) => concepts),
+    functions: parts.flatMap(({ functions = [] }) => functions),
+    tests: parts.flatMap(({ tests = [] }) => tests),
     metrics: parts.flatMap(({ metrics = [] }) => metrics),
     products: parts.flatMap(({ products = [] }) => products),
   };

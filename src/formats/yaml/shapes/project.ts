@@ -1,9 +1,9 @@
-import { libraryFields } from './library.ts';
 import type { Param } from '../../../model/project.ts';
 import { field, record, snakeCase } from '../record.ts';
 import { converted, named, type Shape, section } from '../shape.ts';
 import { source, target } from './datasets.ts';
 import { environment } from './environments.ts';
+import { libraryFields } from './library.ts';
 import { constant, mask, oneOf, policy, prose, word } from './scalars.ts';
 import { vocabularyFields } from './vocabulary.ts';
 
