@@ -46,7 +46,9 @@ export function levelsThroughSql(
     .join('\n');
   const mentions = ({ name }: Field) => written.split(name.toLowerCase()).length - 1;
   const passed = (field: Field) => columns.some(({ name }) => nameKey(name.value) === nameKey(field.name));
-  const mixed = personal.filter((field) => mentions(field) > (passed(field) ? 1 : 0));
+  // Beside a star, even the first mention is more than passing the column on.
+  const hasStar = /(?:select|distinct|all|[,.])\s*\*/.test(written);
+  const mixed = personal.filter((field) => mentions(field) > (passed(field) && !hasStar ? 1 : 0));
   return ({ name }) =>
     anyLevels(
       [...personal.filter((field) => nameKey(field.name) === nameKey(name.value)), ...mixed].map(({ pii }) => pii),
@@ -120,13 +122,23 @@ function withMasks(target: CheckedTarget, context: Context): OutputColumn[] {
   return outputs;
 }
 
+/** A target, and the inline targets that its SQL holds. */
+const flowsOf = (target: CheckedTarget): CheckedTarget[] => [
+  target,
+  ...[...inputsOf(target)].filter(
+    (dataset): dataset is CheckedTarget => dataset.kind === 'target' && dataset.load === 'inline',
+  ),
+];
+
+export const hashedOutput = (target: CheckedTarget): OutputColumn | undefined =>
+  flowsOf(target)
+    .flatMap(({ outputs }) => outputs)
+    .find(({ masked }) => masked?.mask === 'hash');
+
 /** The columns that a target reads and that are personal, and those of them that it does not store as they are. */
 function personalInputs(target: CheckedTarget): CheckedTarget['personal'] {
   const inputs = [...inputsOf(target)];
-  const flows = [
-    target,
-    ...inputs.filter((dataset): dataset is CheckedTarget => dataset.kind === 'target' && dataset.load === 'inline'),
-  ];
+  const flows = flowsOf(target);
   const feeding = (chosen: (output: OutputColumn, flow: CheckedTarget) => unknown) =>
     flows.flatMap((flow) =>
       flow.outputs.filter((output) => chosen(output, flow)).flatMap(({ field }) => originsOf(flow, field, 'any')),
@@ -141,12 +153,10 @@ function personalInputs(target: CheckedTarget): CheckedTarget['personal'] {
 }
 
 function refuseLeaks(target: CheckedTarget, report: Report): void {
-  const { definition, load, personal, keeping, steps } = target;
+  const { definition, load, personal, keeping } = target;
   const { name } = definition;
   const inputs = [...inputsOf(target)];
-  const hashed = [target, ...inputs]
-    .flatMap((each) => (each.kind === 'target' && (each === target || each.load === 'inline') ? each.outputs : []))
-    .find(({ masked }) => masked?.mask === 'hash');
+  const hashed = hashedOutput(target);
   const copied = inputs.filter(isFile).find(({ columns }) => columns.some((field) => personal.concealed.has(field)));
   if (load === 'view' && hashed)
     report(
@@ -162,6 +172,13 @@ function refuseLeaks(target: CheckedTarget, report: Report): void {
       `A view keeps a copy of its file, and \`${copied.name}\` has personal data that this view hides.`,
       'Use `load: table`.',
     );
+  if (keeping?.effective && levelsOf(keeping.effective.rule))
+    report(
+      'pii-needs-policy',
+      definition.effective ?? name,
+      'This is personal, and `valid_from` would hold it with no mask.',
+      'Use another moment, or say `pii: none` on the column that it reads.',
+    );
   const since = keeping?.since?.field;
   if (since && personal.concealed.has(since))
     report(
@@ -169,7 +186,9 @@ function refuseLeaks(target: CheckedTarget, report: Report): void {
       definition.since?.column ?? name,
       `\`${since.name}\` is personal, and \`since\` would keep its highest value.`,
     );
-  for (const { into, key } of steps.flatMap((step) => (step.kind === 'join' && step.inference) || [])) {
+  for (const { into, key } of flowsOf(target)
+    .flatMap(({ steps }) => steps)
+    .flatMap((step) => (step.kind === 'join' && step.inference) || [])) {
     if (into.key.some((field, index) => !field.pii && key[index] && levelsOf(key[index]))) {
       report(
         'pii-needs-policy',

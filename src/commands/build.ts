@@ -1,6 +1,6 @@
 import { join, resolve } from 'node:path';
 import { inputsOf, isFile } from '../check/inputs.ts';
-import { MapwrightError, UsageError } from '../model/errors.ts';
+import { DataError, MapwrightError, UsageError } from '../model/errors.ts';
 import { type BuildInput, type BuiltFile, buildSql, fileName } from '../plan/build.ts';
 import { BuildFolder, isPlainFolder } from './build-folder.ts';
 import { type Compiled, compile } from './check.ts';
@@ -34,7 +34,10 @@ async function scriptedFiles({ root, project, destination }: Compiled): Promise<
   const sources = new Set(project.targets.flatMap((target) => [...inputsOf(target)].filter(isFile)));
   if (sources.size === 0) return new Map();
   const { scriptFiles } = await import('../engine/scripted/script-files.ts');
-  return scriptFiles(root, sources, destination.dialect);
+  const isPersonal = project.targets.some(({ personal }) => personal.all.size > 0);
+  return scriptFiles(root, sources, destination.dialect).catch((error) => {
+    throw error instanceof DataError && isPersonal ? error.discreet : error;
+  });
 }
 
 function refuseTodos({ project }: Compiled): void {

@@ -7,6 +7,10 @@ import type { Expr, Field } from '../rule/expr.ts';
 function passesOn(rule: Expr, identifies: (field: Field) => boolean): boolean {
   if (rule.kind === 'field') return identifies(rule.field);
   if (rule.kind === 'convert') return rule.spelling.format !== undefined || passesOn(rule.args[0], identifies);
+  if (rule.kind === 'apply')
+    return passesOn(rule.body, (param) =>
+      rule.args.some((arg, place) => rule.params[place] === param && passesOn(arg, identifies)),
+    );
   return rule.kind === 'run id' || (rule.kind === 'call' && rule.builtin.name === 'date_key');
 }
 

@@ -90,6 +90,15 @@ function reviewTarget(target: CheckedTarget, project: CheckedProject, approved: 
 
 /** Reports what a project lacks for production, beyond what `check` finds. */
 export function reviewReadiness(project: CheckedProject, approved: boolean, report: Report): void {
+  for (const { name, definition } of project.functions) {
+    if (!definition.rule && !definition.sql && !definition.broken)
+      report(
+        'todo',
+        definition.name,
+        `The function \`${name}\` is pending.`,
+        'Give it a `rule` or `sql`, or remove it.',
+      );
+  }
   for (const source of project.sources) reviewSource(source, report);
   for (const target of project.targets) {
     // Asking in dependency order keeps a long chain of targets off the stack.

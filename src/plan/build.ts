@@ -10,6 +10,7 @@ import { printerFor } from '../sql/print.ts';
 import type { From, NamedQuery, Query } from '../sql/tree.ts';
 import { modelQuery } from './model-query.ts';
 import { finishScript, type ScriptSetting, setUpScript, startScript, targetScripts } from './script.ts';
+import { needsSecret, secretNote, takeSecret } from './secret.ts';
 import { tracesIn } from './trace.ts';
 
 /** How a script reads a file without Mapwright. */
@@ -113,6 +114,8 @@ export function* buildSql(project: CheckedProject, input: BuildInput): Generator
       .map(
         (source) => `It needs ${printer.table(input.place(source.name))}: the cells of that source's file, as text.`,
       );
+    const hashes = needsSecret(target);
+    if (hashes) notes.push(...secretNote(dialect, 'model'));
     const model = printer.script([readingFiles(modelQuery(target, models), landings)]);
     yield {
       path: `models/${fileName(name)}.sql`,
@@ -121,8 +124,10 @@ export function* buildSql(project: CheckedProject, input: BuildInput): Generator
     if (target.load === 'inline') continue;
     const { ddl, load } = targetScripts(project, target, scripts);
     const parts = [
-      header(`Loads ${name}, or leaves it as it is and raises an error.`, target),
+      header(`Loads ${name}, or leaves it as it is and raises an error.`, target) +
+        comment(hashes ? secretNote(dialect, 'load') : []),
       settings,
+      ...(hashes ? takeSecret(dialect) : []),
       printer.script(load.before),
       ...landings.map(({ open }) => open),
       printer.script(load.body),

@@ -19,7 +19,7 @@ import { placeholders } from './loads/placeholders.ts';
 import type { Gate, Strategy } from './loads/strategy.ts';
 import { tableLoad } from './loads/table.ts';
 import { viewLoad } from './loads/view.ts';
-import { clearForChecks, needsSecret, secretIsMissing } from './masks.ts';
+import { clearForChecks } from './masks.ts';
 import { judgeOutput } from './model-query.ts';
 import { ensureTable, ours } from './ownership.ts';
 import type { Mode, Planner, Rows } from './rows.ts';
@@ -72,14 +72,13 @@ export interface LoadPlan {
   readonly discard: readonly Statement[];
 }
 
-function commonGates(target: CheckedTarget, { read, quarantined, anyBlocked }: Tally, { loadChecks }: Planner): Gate[] {
+function commonGates(
+  { maxQuarantined }: CheckedTarget,
+  { read, quarantined, anyBlocked }: Tally,
+  { loadChecks }: Planner,
+): Gate[] {
   const mend = 'Mend the data or the mapping, and run again.';
   const gates: Gate[] = [
-    {
-      when: needsSecret(target) ? secretIsMissing : FALSE,
-      message: 'A column is hashed, and the session has no secret.',
-      hint: 'Set MAPWRIGHT_MASK_SECRET.',
-    },
     {
       when: anyBlocked,
       message: 'Faulty rows block the load.',
@@ -96,7 +95,6 @@ function commonGates(target: CheckedTarget, { read, quarantined, anyBlocked }: T
       hint: mend,
     })),
   ];
-  const { maxQuarantined } = target;
   if (!maxQuarantined) return gates;
   const { amount, percent } = maxQuarantined;
   const limit = literal(amount, decimal(38, amount.split('.')[1]?.length ?? 0));
@@ -163,7 +161,6 @@ function plan(
     planner,
     judged,
     outputs,
-
     rows,
     tally: counts,
   });

@@ -1,22 +1,18 @@
 import type { CheckedTarget } from '../check/checked.ts';
-import { inputsOf } from '../check/inputs.ts';
 import type { Mask } from '../model/project.ts';
+import { types } from '../model/type.ts';
 import { toText } from '../rule/convert/to-text.ts';
 import type { Field } from '../rule/expr.ts';
-import { form, literal, notNull, text, when } from '../sql/build.ts';
+import { cast, form, literal, notNull, text, when } from '../sql/build.ts';
 import type { Sql } from '../sql/tree.ts';
-import { fieldValue } from './rows.ts';
+import { fieldValue, type Mode } from './rows.ts';
+import { noSecret, secret } from './secret.ts';
+import { raise } from './statements.ts';
 import { comparable, type Work } from './work.ts';
 
 export const redaction = '***';
 
 export const redacted = (value: Sql): Sql => when(notNull(value), text(redaction));
-
-/** The secret is a variable of the session, so no statement, log or file holds it. */
-const secret = {
-  duckdb: "nullif(getvariable('mapwright_mask_secret'), '')",
-  postgres: "nullif(current_setting('mapwright.mask_secret', true), '')",
-};
 
 /** One of HMAC's two blocks: the key, hashed if it is long, filled up to 64 bytes, with each byte xored. */
 const keyBlock = (byte: string) => {
@@ -34,36 +30,33 @@ const hmac = {
   postgres: `encode(sha256(${outer.postgres} || sha256(${inner.postgres} || convert_to($1, 'UTF8'))), 'hex')`,
 };
 
-function masked(mask: Mask, value: Sql, field: Field): Sql {
+function masked(mask: Mask, value: Sql, field: Field, mode: Mode): Sql {
   if (mask === 'null') return literal(null, field.type);
   if (mask === 'redact') return redacted(value);
   const written = toText(value, field.type);
-  if (mask === 'hash') return form(hmac, comparable(written, field));
+  if (mask === 'hash') {
+    const hashed = form(hmac, comparable(written, field));
+    // A load has a gate for this. One SELECT would give NULLs in silence.
+    return mode === 'query'
+      ? when(noSecret.when, cast(raise(text(noSecret.message), form('random()')), types.text), hashed)
+      : hashed;
+  }
   // Four characters of a value that has no more would be all of it.
   return form('$2 || case when length($1) > 4 then right($1, 4) else left($1, 0) end', written, text(redaction));
 }
 
 /** Adds the stored value of each masked column. Its clear value stays, for the checks. */
-export function addMasks(work: Work, { outputs }: CheckedTarget): void {
+export function addMasks(work: Work, { outputs }: CheckedTarget, mode: Mode): void {
   for (const { field, masked: stored } of outputs) {
     if (!stored) continue;
     const { sql, faults } = fieldValue(work, field);
     work.values.set(stored.field, {
-      sql: work.bench.name(`${field.name}_masked`, masked(stored.mask, sql, field)),
+      sql: work.bench.name(`${field.name}_masked`, masked(stored.mask, sql, field, mode)),
       faults,
       settled: true,
     });
   }
 }
-
-export function needsSecret(target: CheckedTarget): boolean {
-  const flows = [target, ...inputsOf(target)].filter(
-    (each) => each === target || (each.kind === 'target' && each.load === 'inline'),
-  );
-  return flows.some((flow) => flow.kind === 'target' && flow.outputs.some(({ masked }) => masked?.mask === 'hash'));
-}
-
-export const secretIsMissing: Sql = form('$1 is null', form(secret));
 
 /** The clear values that the checks of the whole load see in the place of masked ones. They are staged after the mapped columns. */
 export function clearForChecks({ outputs, loadChecks }: CheckedTarget): Field[] {

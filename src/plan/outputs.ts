@@ -42,14 +42,20 @@ function checkParent(planner: Planner, rows: Rows, target: CheckedTarget, check:
     by: by.filter(({ kind }) => kind !== 'literal'),
     defs,
   });
-  const own = fields.map((field) => fieldValue(rows, field).sql);
+  // A parent that hashes its key is found by the hash.
+  const stored = (field: Field, index: number) =>
+    parent?.kind === 'target' &&
+    parent.outputs.some(({ masked }) => masked?.mask === 'hash' && masked.field === parentFields[index])
+      ? (target.outputs.find((output) => output.field === field)?.masked?.field ?? field)
+      : field;
+  const own = fields.map((field, index) => fieldValue(rows, stored(field, index)).sql);
   const on = and(...own.map((sql, index) => op('=', comparable(sql, blind(index)), present(keys[index]))));
   const site = {
     code: 'no_match',
     column: fields.map(({ name }) => name).join(', '),
     message: `No row of ${parentName} matches.`,
     value: shown(
-      own,
+      fields.map((field) => fieldValue(rows, field).sql),
       fields.map(({ type }) => type),
     ),
   } as const;
@@ -115,7 +121,7 @@ export function withOutputs(planner: Planner, rows: Rows, target: CheckedTarget)
         faults: withPolicy(fieldValue(work, field).faults, onError),
       });
   }
-  addMasks(work, target);
+  addMasks(work, target, planner.mode);
   const made = target.parents.reduce((so, parent) => checkParent(planner, so, target, parent), {
     ...work.done('output'),
     pending,

@@ -25,6 +25,7 @@ import { createTarget, planLoad } from './load.ts';
 import type { Gate } from './loads/strategy.ts';
 import { countNames, createRunLog, lastRunId, metaTables, storedFormat, warehouseFormat } from './run-log.ts';
 import { bearsMark, markedIn, otherShape, otherShapeHint, repeatable } from './script-marks.ts';
+import { needsSecret, noSecret } from './secret.ts';
 import type { Setting } from './setting.ts';
 import { lock, raiseIf, transaction } from './statements.ts';
 
@@ -177,6 +178,7 @@ export function targetScripts(project: CheckedProject, target: CheckedTarget, se
         ];
   const misfits = [
     newerFormat,
+    ...(needsSecret(target) ? [noSecret] : []),
     ...marked.map((each) => ({ when: unless(bearsMark(each)), message: otherShape(each), hint: otherShapeHint })),
   ];
   const plan = planLoad(target, scripted(setting, found), 'guarded', [...skips, ...misfits]);
@@ -232,7 +234,8 @@ export function targetScripts(project: CheckedProject, target: CheckedTarget, se
         ...plan.prepare,
       ],
       body: [
-        ...plan.stage,
+        // Staging may add placeholders to other targets.
+        ...(needsSecret(target) ? plan.stage.map((statement) => onlyIf(unless(noSecret.when), statement)) : plan.stage),
         { kind: 'create table as', table: summary, query: plan.summary },
         ...(plan.faults()?.record ?? []).map((statement) => onlyIf(inSummary(judged), statement)),
         ...[...plan.ifFaulty, ...plan.apply].map((statement) => onlyIf(inSummary(isNull(gate)), statement)),

@@ -2,8 +2,9 @@ import { readFileSync } from 'node:fs';
 import picocolors from 'picocolors';
 import { expect, test } from 'vitest';
 import { renderDiagnostics } from '../../src/cli/render/diagnostics.ts';
+import { ready } from '../../src/index.ts';
 import { diagnosticCatalogue } from '../../src/model/diagnostic.ts';
-import { diagnose } from './project.ts';
+import { diagnose, inShop } from './project.ts';
 
 // A line is `code: YAML`, with ⏎ for a line break and «» around what must be underlined.
 const lines = readFileSync(new URL('mistakes.txt', import.meta.url), 'utf8')
@@ -19,8 +20,17 @@ const mistakes = lines.map((line) => ({
     .replaceAll('⏎', '\n'),
 }));
 
+const gateCodes = ['needs-owner', 'needs-contract', 'needs-key', 'needs-on-error', 'needs-unit', 'needs-approval'];
+
+/** The shop lacks much of what `ready` asks for, so of its reasons only the one in question is kept. */
+async function findings({ code, text }: { code: string; text: string }) {
+  if (!gateCodes.includes(code)) return diagnose(text);
+  const { diagnostics } = await inShop(text, (project) => ready({ ...project, approved: true }));
+  return diagnostics.filter((found) => found.code === code && found.file === 'model/case.yaml');
+}
+
 test.each(mistakes.map((mistake) => [mistake.line, mistake] as const))('%s', async (_, { code, marked, text }) => {
-  const found = (await diagnose(text)).map(({ code, source_line, column, length }) => [
+  const found = (await findings({ code, text })).map(({ code, source_line, column, length }) => [
     code,
     source_line.slice(column - 1, column - 1 + length),
   ]);
@@ -28,7 +38,7 @@ test.each(mistakes.map((mistake) => [mistake.line, mistake] as const))('%s', asy
 });
 
 test('the mistakes read well', async () => {
-  const diagnostics = await Promise.all(mistakes.map(({ text }) => diagnose(text)));
+  const diagnostics = await Promise.all(mistakes.map(findings));
   const rendered = await renderDiagnostics(diagnostics.flat(), picocolors.createColors(false));
   await expect(rendered).toMatchFileSnapshot('mistakes.snap.txt');
 });

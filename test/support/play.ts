@@ -1,7 +1,7 @@
 import { rmSync } from 'node:fs';
 import { DuckDBInstance } from '@duckdb/node-api';
 import { writeXlsx } from 'hucre/xlsx';
-import { expect } from 'vitest';
+import { expect, onTestFinished, vi } from 'vitest';
 import type { Engine } from './engines.ts';
 import { command, expectOutcome } from './outcome.ts';
 import { inSandbox, type Sandbox } from './sandbox.ts';
@@ -23,6 +23,9 @@ export async function playStep(sandbox: Sandbox, { kind, argument, body, place }
   switch (kind) {
     case 'only':
       return;
+    case 'secret':
+      onTestFinished(() => void vi.unstubAllEnvs());
+      return void vi.stubEnv('MAPWRIGHT_MASK_SECRET', argument);
     case 'file':
       return sandbox.write(argument, text);
     case 'targets':

@@ -27,6 +27,8 @@ async function duckDbShell({ dir, url }: Site, files: readonly string[]): Promis
   const [errors, before] = [[] as string[], process.cwd()];
   process.chdir(dir);
   try {
+    // As the header of a script that hashes says to do.
+    await connection.run('set variable mapwright_mask_secret = $1', [process.env.MAPWRIGHT_MASK_SECRET ?? '']);
     for (const file of files)
       for (const statement of readFileSync(file, 'utf8').split(/(?<=;)\n\n/))
         await connection.run(statement).catch((error) => errors.push(`${file}: ${error.message}`));

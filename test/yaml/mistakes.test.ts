@@ -52,7 +52,6 @@ const mistakes = [
     'a: { rule: x, value: y }',
     'a: { required: maybe }',
     'a: { caseSensitive: no }',
-    'a: { pii: high }',
     'z: x',
   ].map(column),
   target('columns:', '  a:', '    sql: {{ x }} + 1'),

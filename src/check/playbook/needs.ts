@@ -23,7 +23,8 @@ const seeNull = new Set([
 
 /** Whether a rule may give a value where a join found no row, which it could not do before that join. */
 function answersMiss(rule: Expr): boolean {
-  if (rule.kind === 'case' || rule.kind === 'coalesce') return true;
+  if (rule.kind === 'case' || rule.kind === 'coalesce' || rule.kind === 'sql') return true;
+  if (rule.kind === 'apply' && answersMiss(rule.body)) return true;
   if (rule.kind === 'apply' && answersMiss(rule.body)) return true;
   return (rule.kind === 'call' && seeNull.has(rule.builtin.name)) || operandsOf(rule).some(answersMiss);
 }

@@ -80,7 +80,8 @@ function inDriving(steps: readonly Combination[], first: Combination, pieces: re
   return [
     `Write \`- ${derive(columns)}\` before the ${first.kind} of \`${first.scan.dataset.name}\`.`,
     ...unions.map(
-      (union) => `Add ${prepared(union, columns)}, and unite that in place of \`${union.scan.dataset.name}\`.`,
+      (union) =>
+        `Add ${prepared(union, columns)}, and write \`union: ${preparedName(union)}\` in place of that branch.`,
     ),
   ].join(' ');
 }

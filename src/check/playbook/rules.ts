@@ -3,10 +3,11 @@ import { type Position, type Text, within } from '../../model/position.ts';
 import type { NamedRule, Step } from '../../model/project.ts';
 import { builtinNamed } from '../../rule/builtins/index.ts';
 import { checkRule } from '../../rule/check-rule.ts';
-import { type Expr, partsOf } from '../../rule/expr.ts';
+import { type Expr, type Field, partsOf } from '../../rule/expr.ts';
 import { parseRule } from '../../rule/parse.ts';
 import type { Node } from '../../rule/syntax.ts';
 import type { Definition } from '../checked.ts';
+import { ungatheredFields } from '../declarations.ts';
 import { ruleContext } from '../resolve.ts';
 import type { Row } from '../row.ts';
 import { combinations, needOf } from './needs.ts';
@@ -33,7 +34,7 @@ const comparisons = new Set([
 
 /** Rules that match these need not be parsed again, and most do. */
 const computesNothing = /^(?!.*\bcase\b)[^(+\-*/%|:]*$/is;
-const plainMeasure = /^\w+\((?:\*|[\w. ]+)\)$/;
+const plainMeasure = /^\w+\((?:\*|[\w.]+)\)$/;
 
 const isAggregate = (node: Node) => node.kind === 'call' && builtinNamed(node.name)?.gathers !== undefined;
 const derivesValue = (node: Node) => node.kind !== 'name' && columnsIn(node).length > 0;
@@ -135,10 +136,10 @@ export function reviewAggregate(
   for (const [place, { name, rule: written }] of step.measures.entries()) {
     const rule = measures[place]?.rule;
     if (!written || !rule) continue;
-    const isPlain =
-      rule.kind === 'gather' &&
-      plainMeasure.test(written.value) &&
-      !/\bnot\b|\s(?:and|or|is|case|like)\s/i.test(written.value);
-    if (!isPlain && isSound(rule)) reviewMeasure(row, name.value, written, nameFor);
+    // A column outside both `by` and any aggregate has been reported.
+    const isGrouped = (field: Field) => by.some((each) => each.rule.kind === 'field' && each.rule.field === field);
+    const isPlain = rule.kind === 'gather' && plainMeasure.test(written.value);
+    if (!isPlain && isSound(rule) && ungatheredFields(rule).every(isGrouped))
+      reviewMeasure(row, name.value, written, nameFor);
   }
 }

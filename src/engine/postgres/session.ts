@@ -1,3 +1,4 @@
+import { Readable } from 'node:stream';
 import type pg from 'pg';
 import { MapwrightError } from '../../model/errors.ts';
 import type { StoredColumn } from '../../model/stored.ts';
@@ -58,9 +59,16 @@ export class PostgresSession implements Session {
     await this.#send(sql);
   }
 
+  /** A server may log statements with their parameters, but not the data of a COPY. */
   async keepSecret(secret: string): Promise<void> {
-    await this.#connection.use((client) =>
-      client.query("select set_config('mapwright.mask_secret', $1, false) is null", [secret]),
+    const table = 'pg_temp.mapwright_secret';
+    await this.execute(`begin; create table ${table} (hex text) on commit drop`);
+    await this.copy(
+      `copy ${table} from stdin`,
+      Readable.from([Buffer.from(`${Buffer.from(secret).toString('hex')}\n`)]),
+    );
+    await this.execute(
+      `select set_config('mapwright.mask_secret', convert_from(decode(hex, 'hex'), 'UTF8'), false) is null from ${table}; commit`,
     );
   }
 

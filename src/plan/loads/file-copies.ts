@@ -5,6 +5,7 @@ import { fileColumns, type Relation, type TableName } from '../../model/stored.t
 import { type Type, types } from '../../model/type.ts';
 import { column, literal, select, table as tableFrom } from '../../sql/build.ts';
 import type { ColumnDefinition, Select, Statement } from '../../sql/tree.ts';
+import { redacted } from '../masks.ts';
 import { mark, roleOf } from '../ownership.ts';
 import { textOf } from '../read-column.ts';
 import { readsRowNumbers } from '../rules.ts';
@@ -37,11 +38,13 @@ export function fileCopies({ target, table, setting }: Destination): FileCopy[] 
       stored: { name, type },
       sql: isRead ? column(name) : literal(null, type),
     });
+    const unsplit = extra(fileColumns.malformed, types.text, read.malformed === true);
+    const isPersonal = source.columns.some((field) => target.personal.all.has(field));
     const all = [
       ...declared,
       extra(fileColumns.file, types.text),
       ...(readsRowNumbers(target) ? [extra(fileColumns.row, types.bigint)] : []),
-      extra(fileColumns.malformed, types.text, read.malformed === true),
+      isPersonal ? { ...unsplit, sql: redacted(unsplit.sql) } : unsplit,
       extra(fileColumns.line, types.bigint, read.malformed === true),
     ];
     const copy = copyAt(table, index);
