@@ -1,14 +1,18 @@
 import type { Position, Text } from '../model/position.ts';
-import type { Environment, Load, Missing, Policy, Source, Target, Threshold, Times } from '../model/project.ts';
+import type { Environment, Load, Mask, Missing, Policy, Source, Target, Threshold, Times } from '../model/project.ts';
 import type { Type } from '../model/type.ts';
 import type { Expr, Field, RawText, Spelling } from '../rule/expr.ts';
 import type { CodeSet } from '../rule/meaning/code-set.ts';
 import type { CheckedConcept } from './concepts.ts';
+import type { CheckedFunction } from './functions.ts';
 import type { CheckedMetric, CheckedProduct } from './governance.ts';
+import type { CheckedExample, CheckedTest } from './tests.ts';
 
 /** A project in which every name is resolved and every rule is typed. It is whole only if no error was reported. */
 export interface CheckedProject {
   readonly name: string;
+  /** As written, without the default. */
+  readonly onError: Policy | undefined;
   readonly params: readonly CheckedParam[];
   readonly environments: readonly Environment[];
   readonly sources: readonly CheckedSource[];
@@ -17,6 +21,12 @@ export interface CheckedProject {
   readonly concepts: readonly CheckedConcept[];
   readonly metrics: readonly CheckedMetric[];
   readonly products: readonly CheckedProduct[];
+  readonly functions: readonly TestedFunction[];
+  readonly tests: readonly CheckedTest[];
+}
+
+export interface TestedFunction extends CheckedFunction {
+  readonly examples: readonly CheckedExample[];
 }
 
 export interface CheckedParam {
@@ -179,7 +189,10 @@ export interface Keeping {
   readonly since: { readonly field: Field; readonly lookback: number } | undefined;
 }
 
-export interface OutputColumn extends Definition, Constraints {}
+export interface OutputColumn extends Definition, Constraints {
+  /** The column as it is stored, where that is not the value that rules and checks see. */
+  readonly masked?: { readonly mask: Mask; readonly field: Field };
+}
 
 /** A relationship of a target, with the parent's columns that each row must be found in. */
 export interface ParentCheck {
@@ -206,11 +219,13 @@ export interface CheckedTarget extends Checked {
   readonly unknownMember: ReadonlyMap<Field, Expr> | undefined;
   /** Whether some join adds placeholders to it. */
   readonly inferredInto: boolean;
+  /** The stored columns that it reads and that are personal, and those of them that it must never write as they are. */
+  readonly personal: { readonly all: ReadonlySet<Field>; readonly concealed: ReadonlySet<Field> };
   readonly parents: readonly ParentCheck[];
   readonly together: readonly Expr[];
   readonly maxQuarantined: Threshold | undefined;
   readonly indexes: readonly (readonly Field[])[];
-  /** The columns whose rule is still in prose. */
+  /** The columns whose rule is still in prose, and as `name()` the unimplemented functions that it needs. */
   readonly todo: readonly string[];
 }
 

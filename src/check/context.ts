@@ -1,10 +1,11 @@
 import type { Report } from '../model/diagnostic.ts';
 import type { Position } from '../model/position.ts';
-import type { Policy } from '../model/project.ts';
+import type { Mask, Playbook, Policy } from '../model/project.ts';
 import type { Vocabulary } from '../rule/meaning/vocabulary.ts';
 import type { CheckedDataset, CheckedParam } from './checked.ts';
 import type { Concepts } from './concepts.ts';
 import type { Dataset, Directory } from './directory.ts';
+import type { Functions } from './functions.ts';
 import type { NameIndex } from './name-index.ts';
 
 /** What the check of one dataset may ask of the project. */
@@ -14,7 +15,12 @@ export interface Context {
   readonly params: NameIndex<CheckedParam>;
   readonly vocabulary: Vocabulary | undefined;
   readonly concepts: Concepts;
+  /** Absent where the project defines none. */
+  readonly functions: Functions | undefined;
   readonly onError: Policy;
+  readonly playbook: Playbook;
+  /** By level, in lower case. */
+  readonly masking: ReadonlyMap<string, Mask>;
   /** The datasets that some join adds placeholders to. */
   readonly inferredInto: ReadonlySet<Dataset>;
   /** Checks another dataset first. Undefined, after a report, if it leads back to one that is being checked. */

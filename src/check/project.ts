@@ -8,12 +8,15 @@ import { Concepts } from './concepts.ts';
 import type { Context } from './context.ts';
 import { declaredConstant, declaredType } from './declarations.ts';
 import { type Dataset, Directory, isTarget } from './directory.ts';
+import { Functions } from './functions.ts';
 import { checkGovernance, inDeclaredOrder } from './governance.ts';
 import { NameIndex } from './name-index.ts';
+import { protect } from './personal.ts';
 import { equality, parentFields } from './relationships.ts';
 import { ruleContext } from './resolve.ts';
 import { checkSource } from './source.ts';
 import { checkTarget } from './target.ts';
+import { checkExamples, checkTests } from './tests.ts';
 import { checkVocabulary } from './vocabulary.ts';
 
 /** How deep the check of one dataset may call for the check of another, before the stack is at risk. */
@@ -58,6 +61,9 @@ export function checkProject(project: Project, report: Report): CheckedProject {
   const directory = new Directory(project, report);
   const params = project.params.map((param) => checkParam(param, report));
   const checked = new Map<Dataset, CheckedDataset>();
+  const hasPersonalData = directory.datasets.some(({ columns }) =>
+    columns?.some((column) => column.pii || 'mask' in column),
+  );
   const underway: Dataset[] = [];
 
   function need(dataset: Dataset, at: Position): CheckedDataset | undefined {
@@ -83,19 +89,27 @@ export function checkProject(project: Project, report: Report): CheckedProject {
       return undefined;
     }
     underway.push(dataset);
-    const result = isTarget(dataset) ? checkTarget(dataset, context) : checkSource(dataset, context);
+    const check = () => (isTarget(dataset) ? checkTarget(dataset, context) : checkSource(dataset, context));
+    const made = functions ? functions.withTodos(check) : check();
+    const result = hasPersonalData && made.kind === 'target' ? protect(made, context) : made;
     underway.pop();
     checked.set(dataset, result);
     return result;
   }
 
+  const vocabulary = checkVocabulary(project, report);
+  const functions =
+    project.functions?.length || project.unparsed.length ? new Functions(project, { report, vocabulary }) : undefined;
   const context: Context = {
     report,
     directory,
     params: new NameIndex(params),
-    vocabulary: checkVocabulary(project, report),
+    vocabulary,
+    functions,
     concepts: new Concepts(project, ruleContext, report),
     onError: project.onError ?? 'block',
+    playbook: project.playbook ?? 'warn',
+    masking: new Map(project.masking?.map(({ level, mask }) => [level.toLowerCase(), mask])),
     inferredInto: new Set(
       project.targets.flatMap(({ steps }) =>
         steps.flatMap((step) =>
@@ -115,11 +129,17 @@ export function checkProject(project: Project, report: Report): CheckedProject {
   }
   return {
     name: project.name,
+    onError: project.onError,
     params,
     environments: project.environments,
     sources,
     targets: all.filter((dataset) => dataset.kind === 'target'),
     ...checkGovernance(project, context),
+    functions: (functions?.checkDefinitions() ?? []).map((each) => ({
+      ...each,
+      examples: checkExamples(each, report),
+    })),
+    tests: checkTests(project.tests ?? [], context),
     // Last, since it also reports the uses that failed.
     concepts: context.concepts.checkDefinitions(context),
   };

@@ -10,7 +10,7 @@ const deliver = (delivery: Delivery) => port.postMessage(delivery);
 const encoder = new TextEncoder();
 
 try {
-  const compiled = compile(options, files);
+  const compiled = compile(options, { given: files });
   for (const { path, text } of buildSql(compiled.project, await buildInput(compiled, options), taker(next))) {
     deliver({ path, bytes: encoder.encode(text) });
   }

@@ -1,7 +1,7 @@
 import { join, resolve } from 'node:path';
-import { MapwrightError, UsageError } from '../model/errors.ts';
+import { inputsOf, isFile } from '../check/inputs.ts';
+import { DataError, MapwrightError, UsageError } from '../model/errors.ts';
 import { type BuildInput, buildSql, fileName } from '../plan/build.ts';
-import { inputsOf, isFile } from '../plan/inputs.ts';
 import { BuildFolder, isPlainFolder } from './build-folder.ts';
 import { byPath } from './build-manifest.ts';
 import { startCrew } from './build-share.ts';
@@ -36,7 +36,10 @@ async function scriptedFiles({ root, project, destination }: Compiled): Promise<
   const sources = new Set(project.targets.flatMap((target) => [...inputsOf(target)].filter(isFile)));
   if (sources.size === 0) return new Map();
   const { scriptFiles } = await import('../engine/scripted/script-files.ts');
-  return scriptFiles(root, sources, destination.dialect);
+  const isPersonal = project.targets.some(({ personal }) => personal.all.size > 0);
+  return scriptFiles(root, sources, destination.dialect).catch((error) => {
+    throw error instanceof DataError && isPersonal ? error.discreet : error;
+  });
 }
 
 function refuseTodos({ project }: Compiled): void {

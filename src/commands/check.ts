@@ -1,9 +1,10 @@
 import { resolve } from 'node:path';
 import type { CheckedProject } from '../check/checked.ts';
+import { checkDialects } from '../check/dialects.ts';
 import { checkPlaces } from '../check/places.ts';
 import { checkProject } from '../check/project.ts';
 import { readYamlProject } from '../formats/yaml/read.ts';
-import { collectDiagnostics, hasErrors } from '../model/diagnostic.ts';
+import { collectDiagnostics, hasErrors, type Report } from '../model/diagnostic.ts';
 import type { SourceFile } from '../model/position.ts';
 import { type Destination, destinationFor } from './environment.ts';
 import { readProjectFiles } from './project-files.ts';
@@ -17,14 +18,22 @@ export interface Compiled extends CheckResult {
   readonly destination: Destination;
 }
 
-/** With `given`, those files are the project, and none is read. */
-export function compile(options: ProjectOptions, given?: readonly SourceFile[]): Compiled {
+interface Compiling {
+  /** The project's files, if they have been read already. */
+  readonly given?: readonly SourceFile[];
+  /** Reports more about the checked project. */
+  readonly review?: (project: CheckedProject, report: Report) => void;
+}
+
+export function compile(options: ProjectOptions, { given, review }: Compiling = {}): Compiled {
   const root = resolve(options.dir ?? '.');
   const { report, sorted } = collectDiagnostics();
   const files = given ?? readProjectFiles(root, report);
   const project = checkProject(readYamlProject(files, report), report);
   const destination = destinationFor(root, project.environments, options);
   checkPlaces(project, destination, report);
+  checkDialects(project, destination.dialect.name, report);
+  review?.(project, report);
   const diagnostics = sorted();
   return { ok: !hasErrors(diagnostics), diagnostics, root, files, project, destination };
 }

@@ -1,5 +1,6 @@
 import { hash } from 'node:crypto';
 import type { CheckedDataset, CheckedProject, CheckedSource, CheckedTarget } from '../check/checked.ts';
+import { inputsOf, isFile, isStored } from '../check/inputs.ts';
 import { present } from '../model/errors.ts';
 import { memoized } from '../model/memoized.ts';
 import type { Relation, StoredColumn } from '../model/stored.ts';
@@ -7,9 +8,9 @@ import { types } from '../model/type.ts';
 import { form, literal, select } from '../sql/build.ts';
 import { printerFor } from '../sql/print.ts';
 import type { From, NamedQuery, Query } from '../sql/tree.ts';
-import { inputsOf, isFile, isStored } from './inputs.ts';
 import { modelQuery } from './model-query.ts';
 import { finishScript, type ScriptSetting, setUpScript, startScript, targetScripts } from './script.ts';
+import { needsSecret, secretNote, takeSecret } from './secret.ts';
 import { tracesIn } from './trace.ts';
 
 /** How a script reads a file without Mapwright. */
@@ -125,6 +126,8 @@ export function* buildSql(
       .map(
         (source) => `It needs ${printer.table(input.place(source.name))}: the cells of that source's file, as text.`,
       );
+    const hashes = needsSecret(target);
+    if (hashes) notes.push(...secretNote(dialect, 'model'));
     const model = printer.script([readingFiles(modelQuery(target, models), landings)]);
     yield {
       path: `models/${fileName(name)}.sql`,
@@ -133,8 +136,10 @@ export function* buildSql(
     if (target.load === 'inline') continue;
     const { ddl, load } = targetScripts(project, target, scripts);
     const parts = [
-      header(`Loads ${name}, or leaves it as it is and raises an error.`, target),
+      header(`Loads ${name}, or leaves it as it is and raises an error.`, target) +
+        comment(hashes ? secretNote(dialect, 'load') : []),
       settings,
+      ...(hashes ? takeSecret(dialect) : []),
       printer.script(load.before),
       ...landings.map(({ open }) => open),
       printer.script(load.body),

@@ -1,4 +1,5 @@
 import type { CheckedTarget } from '../check/checked.ts';
+import { inputsOf, isStored } from '../check/inputs.ts';
 import { present } from '../model/errors.ts';
 import { beside, errorsSuffix } from '../model/placement.ts';
 import type { Load } from '../model/project.ts';
@@ -10,7 +11,6 @@ import { checkFailed, errorsColumns, faultsQuery } from './errors-table.ts';
 import { sound } from './faults.ts';
 import { plannerFor } from './flow.ts';
 import { noteHeld } from './held.ts';
-import { inputsOf, isStored } from './inputs.ts';
 import { acceptedLayer } from './judge.ts';
 import { currentLoad } from './loads/current.ts';
 import { dualLoad } from './loads/dual.ts';
@@ -19,6 +19,7 @@ import { placeholders } from './loads/placeholders.ts';
 import type { Gate, Strategy } from './loads/strategy.ts';
 import { tableLoad } from './loads/table.ts';
 import { viewLoad } from './loads/view.ts';
+import { clearForChecks } from './masks.ts';
 import { judgeOutput } from './model-query.ts';
 import { ensureTable, ours } from './ownership.ts';
 import type { Mode, Planner, Rows } from './rows.ts';
@@ -59,6 +60,8 @@ export interface LoadPlan {
   readonly gates: readonly Gate[];
   /** The faults, and the statements that put them in the errors table. Needed only if the summary says `faulty`. */
   readonly faults: () => { readonly query: Query; readonly record: readonly Statement[] } | undefined;
+  /** The `column_name`s under which the faults hold personal values. */
+  readonly personalColumns: ReadonlySet<string | null>;
   /** The rows that load. */
   readonly rows: Query;
   /** Comes before `apply`, and is needed only if the summary says `faulty`. */
@@ -128,7 +131,12 @@ function plan(
   const extend = (made: Rows) => strategy.extend?.(planner, made, destination) ?? made;
   const { judged, outputs, rows } = judgeOutput(planner, target, { ...staging, hopeful: mode === 'hopeful' }, extend);
   if (target.loadChecks.length > 0) {
-    const values = new Map(target.mapped.map((field, index) => [field, sound(present(judged.columns[index]))]));
+    const values = new Map(
+      [...target.mapped, ...clearForChecks(target)].map((field, index) => [
+        field,
+        sound(present(judged.columns[index])),
+      ]),
+    );
     const layer = acceptedLayer(planner, judged);
     planLoadChecks(
       planner,
@@ -153,7 +161,6 @@ function plan(
     planner,
     judged,
     outputs,
-    stage: staging.stage,
     rows,
     tally: counts,
   });
@@ -197,6 +204,9 @@ function plan(
         });
       return stamped && { query, record: [{ kind: 'insert', table: errors, columns, rows: stamped }] };
     },
+    personalColumns: new Set(
+      planner.segments.flatMap(({ verdict }) => verdict?.personal.map((site) => site.column) ?? []),
+    ),
     rows,
     ifFaulty: [...noteHeld(target, setting, judged, planner.segments), ...(application.dropRejected ?? [])],
     apply: [...application.apply, ...(application.consumesStage ? discard.slice(0, -1) : discard)],

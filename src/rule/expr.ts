@@ -27,6 +27,8 @@ export interface Field {
   readonly stamp?: boolean;
   /** A rule gave it its size, as the most that the rule could need, and nobody declared it. */
   readonly computed?: boolean;
+  /** The levels of the personal data in it. */
+  readonly pii?: readonly string[] | undefined;
 }
 
 /** How text spells a value. */
@@ -78,6 +80,14 @@ export type Expr = { readonly type: Type; readonly traits: Traits } & (
       readonly distinct: boolean;
       readonly ignoreNulls: boolean;
       readonly over: WindowSpec | undefined;
+    }
+  /** A call of one of the project's functions. Its `body` reads `params` and nothing else. */
+  | {
+      readonly kind: 'apply';
+      readonly name: string;
+      readonly params: readonly Field[];
+      readonly body: Expr;
+      readonly args: readonly Expr[];
     }
   | { readonly kind: 'sql'; readonly sql: RawText<Expr> }
   /** A mistake that has been reported. Nothing more is said about what contains it. */

@@ -6,6 +6,8 @@ import { beside, errorsSuffix } from '../model/placement.ts';
 import { types } from '../model/type.ts';
 import { hopeDashed } from '../plan/judge.ts';
 import type { LoadMode, LoadPlan } from '../plan/load.ts';
+import { redaction } from '../plan/masks.ts';
+import { needsSecret, noSecret, secretVariable } from '../plan/secret.ts';
 import type { Setting } from '../plan/setting.ts';
 import { transaction } from '../plan/statements.ts';
 import { COUNT, column, ordered, over, select } from '../sql/build.ts';
@@ -23,6 +25,8 @@ export interface Loader {
   readonly troubled: ReadonlySet<string>;
   /** For each table, the end of the queue of this run's loads that write to it. */
   readonly turns: Map<string, Promise<unknown>>;
+  /** The key of the `hash` mask, in the place of MAPWRIGHT_MASK_SECRET. */
+  readonly secret?: string;
 }
 
 export function records({ columns, rows }: Rows): Record<string, string | null>[] {
@@ -60,6 +64,7 @@ export async function sampleFaults(
   session: Session,
   query: Query,
   limit: number,
+  { plan, target }: Pick<Attempt, 'plan' | 'target'>,
 ): Promise<Pick<TargetResult, 'faults' | 'fault_count'>> {
   const orderBy = ['action', 'source_row', 'column_name', 'fault', 'value', 'message'].map((name) => ({
     by: ordered(column(name), types.text),
@@ -71,13 +76,21 @@ export async function sampleFaults(
     limit,
   });
   const found = records(await session.query(printer.statement(sample)));
+  const { all, concealed } = target.personal;
+  // The errors table may hold what its target holds, but a message shows no personal value.
+  const discreet = ({ total: _, ...fault }: (typeof found)[number]) => ({
+    ...fault,
+    value: fault.value !== null && plan.personalColumns.has(fault.column_name ?? null) ? redaction : fault.value,
+    source_row: all.size > concealed.size ? null : fault.source_row,
+  });
   return {
     fault_count: Number(found[0]?.total ?? 0),
-    faults: found.map(({ total: _, ...fault }) => fault as unknown as FaultSample),
+    faults: found.map((fault) => discreet(fault) as FaultSample),
   };
 }
 
 export interface Attempt {
+  readonly target: CheckedTarget;
   readonly plan: LoadPlan;
   readonly faulty: boolean;
   /** Without its faults. */
@@ -116,7 +129,7 @@ async function stage(
       message: summary.warning ?? null,
     }),
   };
-  return { plan, faulty: summary.faulty === 'true', result };
+  return { target, plan, faulty: summary.faulty === 'true', result };
 }
 
 /**
@@ -133,6 +146,11 @@ export async function attempt<Result>(
 ): Promise<Result> {
   let mode: LoadMode =
     (target.onError ?? target.projectOnError) === 'warn' || loader.troubled.has(target.name) ? 'trusting' : 'hopeful';
+  if (needsSecret(target)) {
+    const secret = loader.secret ?? process.env[secretVariable];
+    if (!secret) throw new MapwrightError(noSecret.message, noSecret.hint);
+    await session.keepSecret(secret);
+  }
   for (let landed = false; ; ) {
     try {
       const relations = await loader.relations.open(target, session, loader.setting);

@@ -8,6 +8,7 @@ targets:
     # A version starts when the change happened, however late it arrives. When it became known is kept too.
     load: dual_history
     effective: changed_at
+    on_error: block
     # The row, with key -1, for sales whose customer had no version at the time.
     unknown_member: { segment: Unknown }
     columns:
@@ -54,6 +55,8 @@ targets:
     description: One row, for all paid sales.
     owner: finance
     from: warehouse.fact_sales
+    key: [currency]
+    on_error: block
     steps:
       - aggregate:
           measures:
@@ -63,8 +66,9 @@ targets:
             gmv: sum(amount)
             cost: sum(cost)
     columns:
-      paid_lines:
-      orders:
+      currency: { value: USD }
+      paid_lines: { unit: line }
+      orders: { unit: order }
       units:
       gmv:
       cost:

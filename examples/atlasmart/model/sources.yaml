@@ -3,6 +3,7 @@
 sources:
   erp.orders:
     owner: erp-team
+    contract: { version: 1 }
     file: data/orders.csv
     key: [order_id]
     columns:
@@ -14,6 +15,7 @@ sources:
 
   erp.order_lines:
     owner: erp-team
+    contract: { version: 1 }
     file: data/order_lines.csv
     key: [order_id, line_no]
     columns:
@@ -29,6 +31,7 @@ sources:
   crm.customers:
     description: A row for each change to a customer, in any order.
     owner: crm-team
+    contract: { version: 1 }
     file: data/customers.csv
     columns:
       customer_id: text
@@ -38,6 +41,7 @@ sources:
   wms.stock_count:
     description: One day's count of each product in each depot.
     owner: logistics
+    contract: { version: 1 }
     file: data/stock_count.csv
     columns:
       counted_on: date

@@ -1,3 +1,4 @@
+import { Readable } from 'node:stream';
 import type pg from 'pg';
 import { MapwrightError } from '../../model/errors.ts';
 import type { StoredColumn } from '../../model/stored.ts';
@@ -56,6 +57,19 @@ export class PostgresSession implements Session {
 
   async execute(sql: string): Promise<void> {
     await this.#send(sql);
+  }
+
+  /** A server may log statements with their parameters, but not the data of a COPY. */
+  async keepSecret(secret: string): Promise<void> {
+    const table = 'pg_temp.mapwright_secret';
+    await this.execute(`begin; create table ${table} (hex text) on commit drop`);
+    await this.copy(
+      `copy ${table} from stdin`,
+      Readable.from([Buffer.from(`${Buffer.from(secret).toString('hex')}\n`)]),
+    );
+    await this.execute(
+      `select set_config('mapwright.mask_secret', convert_from(decode(hex, 'hex'), 'UTF8'), false) is null from ${table}; commit`,
+    );
   }
 
   async query(sql: string): Promise<Rows> {
