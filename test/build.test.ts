@@ -51,6 +51,12 @@ describe('the folder', () => {
     expect(unzipSync(readFileSync(join(dir, 'Asia/Tokyo/prod/shop-prod.zip')))).toHaveProperty(['models/t.b.sql']);
   });
 
+  built("is for a URL's engine in every environment, and does not hold the URL", async (_, dir) => {
+    const { builds } = await build({ dir, allEnvs: true, url: 'postgres://127.0.0.1:1/unopened' });
+    expect(builds.map(({ env, dialect }) => `${env} ${dialect}`)).toEqual(['dev postgres', 'prod postgres']);
+    expect(Object.values(contents(join(dir, 'build'))).join()).not.toContain('unopened');
+  });
+
   built('loses the files of a removed target, and no others', async ({ write, path }, dir) => {
     const { ino } = statSync(path('build/dev/models/t.a.sql'));
     write('build/dev/models/mine.sql', 'select 1');

@@ -14,8 +14,8 @@ interface Variant extends Compiled {
 }
 
 function refuseWrongUsage({ allEnvs, env, url, dialect, only, out }: BuildOptions): void {
-  if (allEnvs && (env !== undefined || url !== undefined))
-    throw new UsageError('--all-envs cannot be used with --env or --url.', 'Leave one of them out.');
+  if (allEnvs && env !== undefined)
+    throw new UsageError('--all-envs cannot be used with --env.', 'Leave one of them out.');
   if (dialect !== undefined && url !== undefined)
     throw new UsageError('--dialect and --url each choose the engine.', 'Leave one of them out.');
   if (dialect !== undefined && dialect !== 'duckdb' && dialect !== 'postgres')
