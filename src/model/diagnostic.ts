@@ -112,6 +112,9 @@ export interface Diagnostic {
 /** Takes a finding. Stages report through this and go on, so that one check shows every mistake. */
 export type Report = (code: DiagnosticCode, at: Position, message: string, hint?: string, severity?: Severity) => void;
 
+/** For a reading whose mistakes are reported by another. */
+export const unreported: Report = () => {};
+
 export const urlHint = 'Put the URL in an environment variable, and name that variable with `url_env`.';
 
 /** YAML may cut a URL at a comma, and a message would quote a piece that no longer looks like a password. */

@@ -199,3 +199,13 @@ test('one-to-one relationships are drawn as such, and import back', async () => 
       .sort();
   expect(blocks((await imported('er.drawio', drawn)).yaml)).toEqual(blocks(sources));
 });
+
+test('an entity that the project has as a source is kept as it is, and can be referred to', () =>
+  inSandbox(duckdb, async ({ project, write, path }) => {
+    write('mapwright.yaml', 'sources: { crm.customers: { key: [id], columns: { id: integer } } }\n');
+    write('er.xml', shop);
+    const { diagnostics, counts, notes } = await importModel({ ...project, from: path('er.xml') });
+    expect(diagnostics).toEqual([]);
+    expect(counts).toMatchObject({ entities: 3, relationships: 3 });
+    expect(notes.map(({ message }) => message)).toContain('Sources that are there already: crm.customers.');
+  }));

@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto';
 import type { Session } from '../../engine/warehouse.ts';
 import { columnsOf, type MetaTable, type MetaTables, settingsColumn, tableNames } from '../../formats/meta/tables.ts';
 import { hasSettings, writeMeta } from '../../formats/meta/write.ts';
+import { unreported } from '../../model/diagnostic.ts';
 import { MapwrightError, UsageError } from '../../model/errors.ts';
 import { metaSchema } from '../../model/placement.ts';
 import type { Catalog } from '../../model/stored.ts';
@@ -90,10 +91,7 @@ export async function exportMeta(options: ExportOptions): Promise<ExportResult> 
     );
   const { ok, diagnostics, root, project, destination } = await compile(options);
   if (!ok) return { ok, diagnostics, written: [], notes: [] };
-  const { documents } = await readDocuments(
-    readProjectFiles(root, () => {}),
-    { report: () => {}, unparsed: [] },
-  );
+  const { documents } = await readDocuments(readProjectFiles(root, unreported), { report: unreported, unparsed: [] });
   const tables = writeMeta(project, documents);
   const { dialect } = destination;
   if (!dialect.can.transactions)

@@ -1,7 +1,7 @@
 import { readFileSync, statSync } from 'node:fs';
 import { join, resolve, sep } from 'node:path';
 import { isSealed, sealed } from '../../formats/sheet/book/seal.ts';
-import { collectDiagnostics } from '../../model/diagnostic.ts';
+import { unreported } from '../../model/diagnostic.ts';
 import { MapwrightError, UsageError } from '../../model/errors.ts';
 import { profileCells } from '../../profile/stored.ts';
 import { compile } from '../check/check.ts';
@@ -40,7 +40,7 @@ export async function exportSheet(options: ExportOptions): Promise<ExportResult>
   const path = pathFor(options, root, project.name);
   const isInModel = path.startsWith(join(root, 'model') + sep);
   if (!options.force) refuseToReplace(path, isInModel);
-  const files = readProjectFiles(root, collectDiagnostics().report);
+  const files = readProjectFiles(root, unreported);
   const profiles = storedProfiles(root, project);
   const sourceColumn = (source: string, column: string) => profileCells(profiles.get(source), column);
   writeWhole(path, sealed(await workbookOf(files, { ...factsOf(project), sourceColumn })));

@@ -7,18 +7,15 @@ import { isPipeline, withPipelines } from '../../formats/drawio/pipeline/read.ts
 import { isDiagram, type Page, readPages } from '../../formats/drawio/read.ts';
 import { checkDiagramSize } from '../../formats/drawio/read-pages.ts';
 import { checkXmlSize, readXml } from '../../formats/xml.ts';
-import { readProjectFiles } from '../project/project-files.ts';
-import { readProject } from '../project/read-project.ts';
-import { declaredSources } from './declared-sources.ts';
+import { declaredSources, projectBeside } from './declared-sources.ts';
 import type { Importer, ImportRequest } from './importers.ts';
 
-async function importedPages(pages: readonly Page[], { root, file }: ImportRequest): Promise<Imported> {
+async function importedPages(pages: readonly Page[], request: ImportRequest): Promise<Imported> {
   const pipelines = pages.filter(isPipeline);
   const others = pages.filter((page) => !pipelines.includes(page)).map(entityPage);
-  if (pipelines.length === 0) return importedEntities(others);
-  const { yaml, sheets } = readProjectFiles(root, () => {});
-  const project = await readProject({ yaml: yaml.filter(({ path }) => path !== file), sheets }, () => {});
-  return withPipelines(importedEntities(others), pipelines, namesKnownIn(project, others));
+  const entities = importedEntities(others, await declaredSources(request));
+  if (pipelines.length === 0) return entities;
+  return withPipelines(entities, pipelines, namesKnownIn(await projectBeside(request), others));
 }
 
 export const importDiagram: Importer = async (request) => {
@@ -30,11 +27,9 @@ export const importDiagram: Importer = async (request) => {
 /** Both draw.io and erwin save `.xml`. */
 export const importXml: Importer = async (request) => {
   const { from, label } = request;
-  const { size } = statSync(from);
-  checkXmlSize(label, size);
+  checkXmlSize(label, statSync(from).size);
   const root = readXml(readFileSync(from), label);
   if (!isDiagram(root))
     return (await import('../../formats/erwin/model.ts')).readErwinModel(root, label, await declaredSources(request));
-  checkDiagramSize(label, size);
   return importedPages(readPages(root, label), request);
 };

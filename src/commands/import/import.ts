@@ -2,6 +2,7 @@ import { lstatSync, statSync } from 'node:fs';
 import { join, parse, resolve } from 'node:path';
 import type { Imported, ImportNote } from '../../formats/definitions.ts';
 import { yamlText } from '../../formats/yaml/write.ts';
+import { unreported } from '../../model/diagnostic.ts';
 import { MapwrightError, UsageError } from '../../model/errors.ts';
 import { withoutPasswords } from '../../model/passwords.ts';
 import { check } from '../check/check.ts';
@@ -52,7 +53,7 @@ function fileFor({ name }: ImportOptions, label: string): string {
 
 export async function importModel(options: ImportOptions): Promise<ImportResult> {
   const root = resolve(options.dir ?? '.');
-  readSettingsFile(root, () => {});
+  readSettingsFile(root, unreported);
   const { from } = options;
   const found = isUrl(from) ? undefined : statSync(from, { throwIfNoEntry: false });
   if (!found && !isUrl(from)) throw new MapwrightError(`There is no file or folder ${withoutPasswords(from)}.`);

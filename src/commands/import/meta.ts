@@ -4,13 +4,12 @@ import type { Imported } from '../../formats/definitions.ts';
 import { readMeta } from '../../formats/meta/read.ts';
 import { MapwrightError } from '../../model/errors.ts';
 import { destinationFor } from '../project/environment.ts';
-import { readProjectFiles } from '../project/project-files.ts';
-import { readProject } from '../project/read-project.ts';
+import { projectBeside } from './declared-sources.ts';
 import type { ImportRequest } from './importers.ts';
 import { type Database, metaFilesIn, metaTablesIn } from './meta-input.ts';
 
 /** Opens the file or server to be read. For a folder it is an empty database in memory. */
-export async function withDatabase<Result>(
+async function withDatabase<Result>(
   { root, kind, from }: ImportRequest,
   work: (database: Database) => Promise<Result>,
 ): Promise<Result> {
@@ -30,17 +29,14 @@ export async function withDatabase<Result>(
   }
 }
 
-/** A call of one of these is a rule. The project's mistakes are reported after the import. */
-async function functionsOf(root: string): Promise<string[]> {
-  const { functions = [] } = await readProject(
-    readProjectFiles(root, () => {}),
-    () => {},
-  );
+/** A call of one of these is a rule. */
+async function functionsOf(request: ImportRequest): Promise<string[]> {
+  const { functions = [] } = await projectBeside(request);
   return functions.flatMap(({ name, label }) => (label ? [name.value, label.value] : name.value));
 }
 
 export function importMeta(request: ImportRequest): Promise<Imported> {
-  const { root, kind, from, label } = request;
+  const { kind, from, label } = request;
   return withDatabase(request, async (database) => {
     const live = async () => (await import('./live.ts')).importLive(database, request);
     if (request.schemas) return live();
@@ -49,7 +45,7 @@ export function importMeta(request: ImportRequest): Promise<Imported> {
         ? await metaFilesIn(from, label, database)
         : { tables: await metaTablesIn(database, label), unread: [] };
     if (!tables) return live();
-    const imported = readMeta(tables, await functionsOf(root));
+    const imported = readMeta(tables, await functionsOf(request));
     const skipped = unread.map(
       (where) => ({ kind: 'skipped', where, message: 'It is not a table that is imported.' }) as const,
     );

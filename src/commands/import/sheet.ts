@@ -10,10 +10,10 @@ import { withMappings } from '../../formats/sheet/read.ts';
 import type { Reading } from '../../formats/sheet/reading.ts';
 import { renamer } from '../../formats/sheet/roles.ts';
 import { definitionsOf } from '../../formats/sheet/written.ts';
-import type { Findings, Mapping } from '../../formats/yaml/node.ts';
+import type { Mapping } from '../../formats/yaml/node.ts';
 import { projectFrom, type Settings } from '../../formats/yaml/read.ts';
 import { yamlText } from '../../formats/yaml/write.ts';
-import { diagnosticCatalogue, type Report } from '../../model/diagnostic.ts';
+import { diagnosticCatalogue, type Report, unreported } from '../../model/diagnostic.ts';
 import { MapwrightError } from '../../model/errors.ts';
 import { type Position, placeOf } from '../../model/position.ts';
 import { readProjectFiles } from '../project/project-files.ts';
@@ -23,8 +23,6 @@ import type { Importer, ImportRequest } from './importers.ts';
 
 /** Mending one error can show another, such as a rule that fails on the type that took the place of an unknown one. */
 const mostRounds = 5;
-
-const silent = (): Findings => ({ report: () => {}, unparsed: [] });
 
 /** Notes by their cell. Rows that follow each other with the same note make one. */
 class Notes {
@@ -47,7 +45,7 @@ class Notes {
 
 /** The project as it will be around the new file. */
 async function surroundings({ root, file, from }: ImportRequest, notes: Notes) {
-  const { yaml, sheets } = readProjectFiles(root, () => {});
+  const { yaml, sheets } = readProjectFiles(root, unreported);
   const itself = sheets.find(({ path }) => join(root, path) === from);
   if (itself)
     notes.list.push({
@@ -56,7 +54,7 @@ async function surroundings({ root, file, from }: ImportRequest, notes: Notes) {
       message: 'Move this out of `model/`, or all of it is defined twice.',
     });
   const files = { yaml: yaml.filter(({ path }) => path !== file), sheets: sheets.filter((each) => each !== itself) };
-  const { settings, documents } = await readDocuments(files, silent());
+  const { settings, documents } = await readDocuments(files, { report: unreported, unparsed: [] });
   return { settings, documents: [...documents] };
 }
 

@@ -3,7 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { renamer } from '../../formats/sheet/roles.ts';
 import { readSettings } from '../../formats/yaml/read.ts';
 import type { Remote } from '../../formats/yaml/shapes/sync.ts';
-import { collectDiagnostics, hasErrors } from '../../model/diagnostic.ts';
+import { collectDiagnostics, hasErrors, unreported } from '../../model/diagnostic.ts';
 import { MapwrightError, UsageError } from '../../model/errors.ts';
 import { nameKey, suggest } from '../../model/names.ts';
 import { check } from '../check/check.ts';
@@ -34,7 +34,7 @@ export async function sync({ names = [], signal, ...project }: SyncOptions): Pro
   const orphans = syncedFiles(root).filter((file) => !remotes.map(fileOf).includes(file));
 
   // The project's mistakes are left to the check that follows.
-  const { sources, targets } = await readProject({ ...readProjectFiles(root, () => {}), sheets: [] }, () => {});
+  const { sources, targets } = await readProject({ ...readProjectFiles(root, unreported), sheets: [] }, unreported);
   const declared = [...sources, ...targets].map(({ name }) => name.value);
   const around = { rename: renamer(settings.values?.headers), declared, report };
   const synced: Synced[] = [];

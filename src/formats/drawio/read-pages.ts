@@ -1,10 +1,10 @@
 import { Inflate } from 'fflate';
 import { MapwrightError } from '../../model/errors.ts';
-import { elementsIn, localName, readXml, type XmlElement } from '../xml.ts';
+import { elementsIn, localName, readXml, type XmlElement, xmlLimits } from '../xml.ts';
 
 /** `expandedBytes` is for all the compressed pages of a file together, `rows` for an entity, `looseEnds` for a page. */
 export const diagramLimits = {
-  fileBytes: 64 * 2 ** 20,
+  fileBytes: xmlLimits.fileBytes,
   expandedBytes: 64 * 2 ** 20,
   rows: 5000,
   looseEnds: 10_000,

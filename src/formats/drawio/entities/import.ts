@@ -145,7 +145,7 @@ function importedPages(all: readonly EntityPage[]): EntityPage[] {
 }
 
 /** Sources from the pages that are ER diagrams. */
-export function importedEntities(all: readonly EntityPage[]): Imported {
+export function importedEntities(all: readonly EntityPage[], declared?: readonly FoundTable[]): Imported {
   const notes: ImportNote[] = [];
   const pages = importedPages(all);
   for (const page of all) {
@@ -189,5 +189,5 @@ export function importedEntities(all: readonly EntityPage[]): Imported {
     const message = `No relationship says what these foreign keys refer to: ${firstOf(namesOf(loose))}.`;
     if (loose.length > 0) notes.push({ kind: 'todo', where: whereOf(page, first), message });
   }
-  return withErwinCounts(importedFrom(distinct.map(foundTable), 'standard', notes));
+  return withErwinCounts(importedFrom(distinct.map(foundTable), 'standard', notes, declared));
 }
