@@ -2,12 +2,9 @@ import { existsSync } from 'node:fs';
 import { relative, resolve, sep } from 'node:path';
 import type { CheckedSource } from '../check/checked.ts';
 import { openDuckDb } from '../engine/duckdb/warehouse.ts';
-import { readCsvFiles } from '../engine/files/csv.ts';
-import { matchingFiles } from '../engine/files/find-files.ts';
-import { readJsonLines } from '../engine/files/json-lines.ts';
-import { commonFormat, storedColumns } from '../engine/files/open-file.ts';
-import { readParquet } from '../engine/files/parquet.ts';
+import { commonFormat, matchingFiles } from '../engine/files/find-files.ts';
 import type { Reader } from '../engine/files/reading.ts';
+import { relationOf } from '../engine/files/relation.ts';
 import { Scratch } from '../engine/files/scratch.ts';
 import { storableName } from '../engine/postgres/files/layout.ts';
 import { scriptCsv } from '../engine/scripted/csv.ts';
@@ -16,18 +13,15 @@ import { scriptParquet } from '../engine/scripted/parquet.ts';
 import { type ScriptedReading, type Scripting, unscriptable } from '../engine/scripted/reading.ts';
 import { withUpload } from '../engine/scripted/whole-text.ts';
 import { isClusterPath } from '../model/cluster-path.ts';
-import { fileColumns } from '../model/stored.ts';
 import type { ScriptedFile } from '../plan/scripts/build.ts';
 import { fileRequest } from '../run/relations.ts';
 import type { Dialect } from '../sql/dialect.ts';
 
 function readingOf(scripting: Scripting): Promise<ScriptedReading> {
   const { files, path } = scripting;
-  const format = commonFormat(files.length > 0 ? files : [{ name: path, path }]);
-  if (format === readCsvFiles) return scriptCsv(scripting);
-  if (format === readJsonLines) return scriptJsonLines(scripting);
-  if (format === readParquet) return scriptParquet(scripting);
-  throw unscriptable(scripting, 'it is a workbook', 'Save it as CSV');
+  const format = commonFormat(files.length > 0 ? files : [{ name: path }]);
+  if (format === 'workbook') throw unscriptable(scripting, 'it is a workbook', 'Save it as CSV');
+  return { csv: scriptCsv, jsonLines: scriptJsonLines, parquet: scriptParquet }[format](scripting);
 }
 
 /** Tells apart the files of one script, without changing when the project gains another. */
@@ -49,27 +43,17 @@ async function scriptFile(reader: Reader, dialect: Dialect, name: string): Promi
   const isGlob = !existsSync(written) && (files.length > 0 || /[*?[{]/.test(path));
   const scripting = { ...reader, dialect, path, isGlob, files };
   const reading = await readingOf(scripting);
-  const { queries, proof, cells = false, nativeDates = false, malformed = false } = reading;
-
-  const stored = storedColumns(request, reading);
-  const columns = new Map(stored.columns);
-  const selected = request.columns.flatMap(({ name: declared }, index) => {
-    const found = columns.get(declared);
-    if (!found) return [];
-    const as = dialect.name === 'postgres' ? storableName(found.name, index) : found.name;
-    columns.set(declared, { ...found, name: as });
-    return `d${index} as ${dialect.identifier(as)}`;
-  });
-  selected.push(fileColumns.file, fileColumns.row, ...(malformed ? [fileColumns.malformed, fileColumns.line] : []));
-  const rows = `select ${selected.join(', ')}`;
+  const { queries, proof } = reading;
+  const storable = dialect.name === 'postgres' ? storableName : undefined;
+  const { relation, selected } = relationOf({ ...request, numbered: true }, reading, dialect.identifier, storable);
   // A branch of its own, since a test on the rows is never made where there are none.
   const absent = dialect.text(`No file matches ${path}. Run this from the project folder.`);
   const guard = proof ? `\nunion all by name\nselect error(${absent}) as _file where not ${proof}` : '';
-  const query = `with ${queries.join(',\n')}\n${rows} from parsed${guard}`;
+  const query = `with ${queries.join(',\n')}\nselect ${selected} from parsed${guard}`;
   const create = `create temporary table ${name} as\n${query};\n`;
   const table = `${dialect.temporarySchema}.${name}`;
   return {
-    relation: { table: { name }, columns, whereMissing: stored.whereMissing, cells, nativeDates, malformed },
+    relation: { ...relation, table: { name } },
     open: dialect.name === 'postgres' ? `${withUpload(scripting, create)}\nanalyze ${table};\n` : create,
     close: `drop table ${table};\n`,
     ...(dialect.name === 'duckdb' && { query }),

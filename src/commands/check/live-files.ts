@@ -1,12 +1,11 @@
 import type { CheckedSource } from '../../check/checked.ts';
 import type { Seen, SeenColumn } from '../../check/drift.ts';
 import { storedType } from '../../engine/duckdb/stored-type.ts';
-import { readCsvFiles } from '../../engine/files/csv.ts';
 import { locateHeader } from '../../engine/files/csv-layout.ts';
-import { findFiles } from '../../engine/files/find-files.ts';
+import { commonFormat, findFiles } from '../../engine/files/find-files.ts';
 import { matchHeaders } from '../../engine/files/headers.ts';
-import { commonFormat } from '../../engine/files/open-file.ts';
-import { describeAll, readParquet } from '../../engine/files/parquet.ts';
+import { readFiles } from '../../engine/files/open-file.ts';
+import { describeAll } from '../../engine/files/parquet.ts';
 import type { DataFile, Heading, Reader } from '../../engine/files/reading.ts';
 import { readHead, textFile } from '../../engine/files/text-file.ts';
 import { isBlank } from '../../model/blank-headers.ts';
@@ -25,11 +24,11 @@ async function csvHeading(reader: Reader, file: DataFile): Promise<Heading> {
 async function headingsOf(reader: Reader): Promise<readonly Typed[]> {
   const files = await findFiles(reader.request);
   const format = commonFormat(files);
-  if (format === readParquet)
+  if (format === 'parquet')
     return (await describeAll(reader, files)).flatMap((group) =>
       group.files.map(({ name }) => ({ ...group, file: name })),
     );
-  if (format !== readCsvFiles) return (await format(reader, files, false)).headings;
+  if (format !== 'csv') return (await readFiles(reader, files, false)).headings;
   const headings: Heading[] = [];
   for (const file of files) headings.push(await csvHeading(reader, file));
   return headings;

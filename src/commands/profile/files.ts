@@ -6,6 +6,7 @@ import { matchingFiles } from '../../engine/files/find-files.ts';
 import type { DataFile } from '../../engine/files/reading.ts';
 import type { FileRequest, Warehouse } from '../../engine/warehouse.ts';
 import { MapwrightError } from '../../model/errors.ts';
+import { formatOf } from '../../model/file-format.ts';
 import type { Relation } from '../../model/stored.ts';
 import { fileRequest } from '../../run/relations.ts';
 
@@ -37,7 +38,7 @@ export async function closing<T>(
 
 /** Parquet gives one column without reading the rest. Any other format is parsed once, and kept. */
 export async function openForProfile(warehouse: Warehouse, request: FileRequest): Promise<Relation> {
-  const isParquet = (await matchingFiles(request)).every(({ name }) => /\.(?:parquet|pq)$/i.test(name));
+  const isParquet = (await matchingFiles(request)).every(({ name }) => formatOf(name) === 'parquet');
   return warehouse.openFile({ ...request, tellsEmpty: true }, isParquet ? 'stream' : 'land', await warehouse.connect());
 }
 

@@ -2,6 +2,7 @@ import { existsSync, statSync } from 'node:fs';
 import { basename, relative, resolve, sep } from 'node:path';
 import { isClusterPath } from '../../model/cluster-path.ts';
 import { MapwrightError } from '../../model/errors.ts';
+import { type FileFormat, formatOf } from '../../model/file-format.ts';
 import { withoutPasswords } from '../../model/passwords.ts';
 import type { FileRequest } from '../warehouse.ts';
 import type { DataFile } from './reading.ts';
@@ -40,5 +41,24 @@ export async function findFiles(request: FileRequest): Promise<DataFile[]> {
   throw new MapwrightError(
     /[*?[{]/.test(pattern) ? `No file matches ${pattern}.` : `The file ${pattern} does not exist.`,
     `Check \`file\` of ${source}. Paths start from the project folder.`,
+  );
+}
+
+function readableFormat({ name }: Pick<DataFile, 'name'>): FileFormat {
+  if (/\.(xls|xlsb|ods|numbers)$/i.test(name))
+    throw new MapwrightError(`${name} is a kind of workbook that cannot be read.`, 'Save it as .xlsx or as CSV.');
+  if (/\.(zip|7z|bz2|xz|zst)$/i.test(name))
+    throw new MapwrightError(`${name} is compressed in a way that cannot be read.`, 'Unpack it, or use gzip (.gz).');
+  return formatOf(name);
+}
+
+export function commonFormat(files: readonly Pick<DataFile, 'name'>[]): FileFormat {
+  const formats = files.map(readableFormat);
+  const [first = 'csv'] = formats;
+  const other = files[formats.findIndex((format) => format !== first)];
+  if (!other) return first;
+  throw new MapwrightError(
+    `${files[0]?.name} and ${other.name} are in different formats.`,
+    'Narrow the glob in `file` to one format, and `union` a second source for the other.',
   );
 }

@@ -2,12 +2,11 @@ import { isBlank } from '../../model/blank-headers.ts';
 import { MapwrightError } from '../../model/errors.ts';
 import { groupBy } from '../../model/group-by.ts';
 import type { FileRequest, OwnHeading } from '../warehouse.ts';
-import { readCsvFiles } from './csv.ts';
 import { rowsOf, separatorsFor } from './csv-layout.ts';
 import { unclosedQuote } from './csv-records.ts';
-import { findFiles } from './find-files.ts';
+import { commonFormat, findFiles } from './find-files.ts';
 import { maxTitleRows, noHeader } from './headers.ts';
-import { commonFormat, readWorkbooks } from './open-file.ts';
+import { readFiles } from './open-file.ts';
 import type { DataFile, Reader } from './reading.ts';
 import { readHead, textFile } from './text-file.ts';
 
@@ -103,12 +102,12 @@ async function ofWorkbook({ request }: Reader, file: DataFile): Promise<OwnHeadi
 export async function ownHeadings(reader: Reader): Promise<OwnHeading[]> {
   const files = await findFiles(reader.request);
   const format = commonFormat(files);
-  if (format !== readCsvFiles && format !== readWorkbooks) {
+  if (format === 'jsonLines' || format === 'parquet') {
     // These formats name their columns, and their readers list them whatever is asked for.
     const request = { ...reader.request, columns: [{ name: '' }] };
-    return [...(await format({ ...reader, request }, files, false)).headings];
+    return [...(await readFiles({ ...reader, request }, files, false)).headings];
   }
   const headings: OwnHeading[] = [];
-  for (const file of files) headings.push(await (format === readCsvFiles ? ofDelimited : ofWorkbook)(reader, file));
+  for (const file of files) headings.push(await (format === 'csv' ? ofDelimited : ofWorkbook)(reader, file));
   return headings;
 }

@@ -1,8 +1,6 @@
 import { MapwrightError } from '../../model/errors.ts';
-import type { Relation } from '../../model/stored.ts';
-import type { Type } from '../../model/type.ts';
 import type { Dialect } from '../../sql/dialect.ts';
-import type { DataFile, Heading, Reader } from '../files/reading.ts';
+import type { DataFile, Reader, Reading } from '../files/reading.ts';
 
 /** A file source that a script must read by itself. */
 export interface Scripting extends Reader {
@@ -15,11 +13,9 @@ export interface Scripting extends Reader {
 }
 
 /** What a format makes of a source. */
-export interface ScriptedReading extends Pick<Relation, 'cells' | 'nativeDates' | 'malformed'> {
+export interface ScriptedReading extends Omit<Reading, 'select' | 'landed'> {
   /** Named queries. The last is `parsed`, with `d0`, `d1`, … for the declared columns, and `fileColumns`. */
   readonly queries: readonly string[];
-  readonly headings: readonly Heading[];
-  readonly types?: readonly Type[];
   /** A test of the files as a whole, which raises an error or says whether there is any. */
   readonly proof?: string;
 }

@@ -4,7 +4,7 @@ import type { ScriptedFile } from '../../plan/scripts/build.ts';
 import { spark } from '../../sql/spark/dialect.ts';
 import { separatorsFor } from '../files/csv-layout.ts';
 import type { Reading } from '../files/reading.ts';
-import { formatOf } from '../spark/files/cluster.ts';
+import { clusterFormat } from '../spark/files/cluster.ts';
 import {
   type ClusterSource,
   complaint,
@@ -130,7 +130,7 @@ function scriptParquet(source: ClusterSource): Scripted {
 export function scriptClusterFile(source: ClusterSource): ScriptedFile {
   requirePlainPath(source);
   const script = { csv: scriptCsv, jsonLines: scriptJsonLines, parquet: scriptParquet }[
-    formatOf(source, [pathOf(source)])
+    clusterFormat(source, [pathOf(source)])
   ];
   const { relation, create } = viewOf(source, { ...script(source), headings: [] });
   return {

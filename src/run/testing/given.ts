@@ -2,6 +2,7 @@ import type { CheckedDataset, CheckedSource, CheckedTarget } from '../../check/c
 import type { CheckedRow } from '../../check/tests.ts';
 import type { Cell } from '../../engine/warehouse.ts';
 import { present } from '../../model/errors.ts';
+import { formatOf } from '../../model/file-format.ts';
 import { beside } from '../../model/placement.ts';
 import { fileColumns, type Relation, type TableName } from '../../model/stored.ts';
 import { types } from '../../model/type.ts';
@@ -42,7 +43,7 @@ function givenSource(
       return values.get(field) ?? ((field.exact && origin) || null);
     }),
   );
-  const hasCells = file !== undefined && !/\.(?:parquet|jsonl?|ndjson)$/i.test(file.path.value);
+  const hasCells = file !== undefined && ['csv', 'workbook'].includes(formatOf(file.path.value));
   return {
     statements: filledTable(table, columns, cells),
     relation: {

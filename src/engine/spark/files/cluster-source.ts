@@ -1,9 +1,9 @@
 import { MapwrightError } from '../../../model/errors.ts';
 import { withoutPasswords } from '../../../model/passwords.ts';
-import { fileColumns, type Relation } from '../../../model/stored.ts';
+import type { Relation } from '../../../model/stored.ts';
 import { spark } from '../../../sql/spark/dialect.ts';
-import { storedColumns } from '../../files/open-file.ts';
 import type { Reading } from '../../files/reading.ts';
+import { relationOf } from '../../files/relation.ts';
 import type { FileRequest } from '../../warehouse.ts';
 import type { SparkSession } from '../session.ts';
 
@@ -79,17 +79,9 @@ export function globOf(source: ClusterSource, uris: readonly string[]): string {
 
 /** The relation of a reading, and the statement that creates it. */
 export function viewOf({ request, name }: ClusterSource, reading: Reading): { relation: Relation; create: string } {
-  const stored = storedColumns(request, reading);
-  const { cells = false, nativeDates = false, malformed = false } = reading;
-  const selected = request.columns.flatMap((column, index) => {
-    const found = stored.columns.get(column.name);
-    return found ? `d${index} as ${spark.identifier(found.name)}` : [];
-  });
-  selected.push(fileColumns.file);
-  if (request.numbered) selected.push(fileColumns.row);
-  if (malformed) selected.push(fileColumns.malformed, fileColumns.line);
+  const { relation, selected } = relationOf(request, reading, spark.identifier);
   return {
-    relation: { table: { name }, ...stored, cells, nativeDates, malformed },
-    create: `create or replace temporary view ${name} as\nselect ${selected.join(', ')} from (\n${reading.select}\n)`,
+    relation: { ...relation, table: { name } },
+    create: `create or replace temporary view ${name} as\nselect ${selected} from (\n${reading.select}\n)`,
   };
 }

@@ -1,9 +1,7 @@
 import { MapwrightError } from '../../../model/errors.ts';
+import type { FileFormat } from '../../../model/file-format.ts';
 import type { Relation } from '../../../model/stored.ts';
-import { readCsvFiles } from '../../files/csv.ts';
-import { readJsonLines } from '../../files/json-lines.ts';
-import { commonFormat } from '../../files/open-file.ts';
-import { readParquet } from '../../files/parquet.ts';
+import { commonFormat } from '../../files/find-files.ts';
 import type { Heading, Reading } from '../../files/reading.ts';
 import { NotFound } from '../engine-error.ts';
 import {
@@ -27,11 +25,9 @@ interface Inspected {
   read(): Promise<Reading>;
 }
 
-export function formatOf(source: ClusterSource, names: readonly string[]): 'csv' | 'jsonLines' | 'parquet' {
-  const format = commonFormat(names.map((name) => ({ name, path: name })));
-  if (format === readCsvFiles) return 'csv';
-  if (format === readJsonLines) return 'jsonLines';
-  if (format === readParquet) return 'parquet';
+export function clusterFormat(source: ClusterSource, names: readonly string[]): Exclude<FileFormat, 'workbook'> {
+  const format = commonFormat(names.map((name) => ({ name })));
+  if (format !== 'workbook') return format;
   throw unreadable(source, 'it is a workbook', 'Save it as CSV, or give a local path.');
 }
 
@@ -61,7 +57,7 @@ async function listFiles(reader: ClusterReader): Promise<string[]> {
 export async function inspectOnCluster(reader: ClusterReader): Promise<Inspected> {
   requirePlainPath(reader);
   const uris = await listFiles(reader);
-  const format = formatOf(
+  const format = clusterFormat(
     reader,
     uris.map((uri) => fileName(reader, uri)),
   );
