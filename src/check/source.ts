@@ -1,4 +1,7 @@
+import { isClusterPath } from '../model/cluster-path.ts';
 import type { Report } from '../model/diagnostic.ts';
+import { encodingHint, encodingNamed, isSeparator } from '../model/file-format.ts';
+import { withoutPasswords } from '../model/passwords.ts';
 import type { FileSettings, Source } from '../model/project.ts';
 import { fileColumns } from '../model/stored.ts';
 import { types } from '../model/type.ts';
@@ -38,21 +41,13 @@ function checkSeparators({ decimal, thousands }: Source, report: Report): void {
   }
 }
 
-function isEncoding(label: string): boolean {
-  try {
-    // The file reader knows the same labels and this one more, but takes long to load.
-    return label.toLowerCase() === 'iso-8859-16' || Boolean(new TextDecoder(label));
-  } catch {
-    return false;
+function checkFileSettings({ path, encoding, separator }: FileSettings, report: Report): void {
+  if (isClusterPath(path.value) && withoutPasswords(path.value) !== path.value)
+    report('invalid-value', path, 'This path holds a secret.', "Put the keys in the cluster's settings.");
+  if (encoding && !encodingNamed(encoding.value)) {
+    report('invalid-value', encoding, `\`${encoding.value}\` is not a known encoding.`, encodingHint);
   }
-}
-
-function checkFileSettings({ encoding, separator }: FileSettings, report: Report): void {
-  if (encoding && !isEncoding(encoding.value)) {
-    const hint = 'Common ones are utf-8, windows-1252, iso-8859-15, utf-16le, shift_jis and gbk.';
-    report('invalid-value', encoding, `\`${encoding.value}\` is not a known encoding.`, hint);
-  }
-  if (separator && (!/^[^"\r\n]+$/.test(separator.value) || Buffer.byteLength(separator.value) > 4)) {
+  if (separator && !isSeparator(separator.value)) {
     const hint = 'Write `tab`, or up to four characters other than a quote or a line end.';
     report('invalid-value', separator, 'This cannot be a `separator`.', hint);
   }

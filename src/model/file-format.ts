@@ -1,3 +1,5 @@
+import { normalizeEncoding } from '@exodus/bytes/encoding-lite.js';
+
 export type FileFormat = 'csv' | 'jsonLines' | 'parquet' | 'workbook';
 
 /** What a data file holds, by the ending of its name. */
@@ -6,3 +8,13 @@ export function formatOf(name: string): FileFormat {
   if (/\.(?:jsonl|ndjson|json)(?:\.gz)?$/i.test(name)) return 'jsonLines';
   return /\.xls[xm]$/i.test(name) ? 'workbook' : 'csv';
 }
+
+/** The standard name of an encoding that text can be read in. */
+export function encodingNamed(label: string): string | undefined {
+  const name = normalizeEncoding(label);
+  return name === null || name === 'replacement' ? undefined : name;
+}
+
+export const encodingHint = 'Common ones are utf-8, windows-1252, iso-8859-15, utf-16le, shift_jis and gbk.';
+
+export const isSeparator = (mark: string): boolean => /^[^"\r\n]+$/.test(mark) && Buffer.byteLength(mark) <= 4;

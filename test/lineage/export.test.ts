@@ -52,6 +52,30 @@ test.each([
   expect((await exported(url)).events['corners.t.pit'].outputs).toMatchObject([{ namespace, name: 'dw.t.pit' }]);
 });
 
+test.each([
+  ['s3a://lake/in/*.csv', 's3://lake', 'in/*.csv'],
+  ['hdfs://master:8020/in/a.csv', 'hdfs://master:8020', '/in/a.csv'],
+  ['file:///in/a.csv', 'file', '/in/a.csv'],
+  ['/Volumes/main/in/a.csv', 'file', '/Volumes/main/in/a.csv'],
+])('%s is named where the cluster has it', async (file, namespace, name) => {
+  const yaml = `sources: { s: { file: "${file}", columns: { a: text } } }\ntargets: { t: { from: s } }`;
+  const dir = folder({ 'mapwright.yaml': yaml });
+  const [event, contract] = [await exportModel({ dir, format }), await exportModel({ dir, format: 'odcs' })].map(
+    ({ written }) => readFileSync(written[0], 'utf8'),
+  );
+  expect(JSON.parse(event).inputs).toMatchObject([{ namespace, name }]);
+  expect(contract).toContain('type: custom');
+});
+
+test('a path with keys in it is an error, so that no export holds them', async () => {
+  const dir = folder({
+    'mapwright.yaml': 'sources:\n  s:\n    file: s3a://key:hunter2@lake/a.csv\n    columns: { a: text }',
+  });
+  const result = await exportModel({ dir, format: 'odcs' });
+  expect(result).toMatchObject({ written: [], diagnostics: [{ message: 'This path holds a secret.' }] });
+  expect(JSON.stringify(result)).not.toContain('hunter2');
+});
+
 test('inline targets and queries are seen through, with their filters and masks', async () => {
   const { events } = await exported();
   const { inputs, outputs } = events['corners.t.both'];

@@ -1,6 +1,6 @@
 import { isUtf8 } from 'node:buffer';
 import { readFileSync, statSync } from 'node:fs';
-import { getBOMEncoding } from '@exodus/bytes/encoding-lite.js';
+import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
 import { readDdl } from '../../formats/ddl/read.ts';
 import { MapwrightError } from '../../model/errors.ts';
 import { declaredSources } from './declared-sources.ts';
@@ -17,13 +17,12 @@ export const importDdl: Importer = async (request) => {
       'Dump it without rows: `pg_dump --schema-only` or `mysqldump --no-data`.',
     );
   const bytes = readFileSync(from);
-  const encoding = getBOMEncoding(bytes) ?? 'utf-8';
-  const text = new TextDecoder(encoding).decode(bytes);
+  const text = legacyHookDecode(bytes);
   if (text.slice(0, 100).includes('\0'))
     throw new MapwrightError(
       `${label} is not a script in UTF-8, or in UTF-16 with a byte order mark.`,
       "Save it with the encoding UTF-8. For an archive of pg_dump's, run `pg_restore --schema-only -f schema.sql` on it.",
     );
-  const damaged = encoding === 'utf-8' && !isUtf8(bytes);
-  return readDdl(label, text, { dialect, damaged, declared: await declaredSources(request) });
+
+  return readDdl(label, text, { dialect, damaged: !isUtf8(bytes), declared: await declaredSources(request) });
 };

@@ -6,6 +6,7 @@ import type { FileRequest, OwnHeading } from '../../engine/warehouse.ts';
 import { separatorNames } from '../../formats/yaml/shapes/scalars.ts';
 import { nameByPlace } from '../../model/blank-headers.ts';
 import { DataError, MapwrightError, present, UsageError } from '../../model/errors.ts';
+import { isSeparator } from '../../model/file-format.ts';
 import { nameKey } from '../../model/names.ts';
 import { placeOf } from '../../model/position.ts';
 import type { FileSettings } from '../../model/project.ts';
@@ -34,7 +35,7 @@ function settingsOf(
   [reader]: readonly CheckedSource[],
 ): FileSettings {
   const mark = separator === undefined ? undefined : (separatorNames.get(separator.toLowerCase()) ?? separator);
-  if (mark !== undefined && (!/^[^"\r\n]+$/.test(mark) || Buffer.byteLength(mark) > 4))
+  if (mark !== undefined && !isSeparator(mark))
     throw new UsageError('--separator takes `tab`, or up to four characters other than a quote or a line end.');
   return {
     ...reader?.definition.file,

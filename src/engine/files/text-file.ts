@@ -2,8 +2,9 @@ import { createReadStream, createWriteStream, readFileSync, statSync } from 'nod
 import { pipeline as connect } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import { createGunzip } from 'node:zlib';
-import { getBOMEncoding, normalizeEncoding, TextDecoder } from '@exodus/bytes/encoding.js';
+import { getBOMEncoding, TextDecoder } from '@exodus/bytes/encoding.js';
 import { MapwrightError } from '../../model/errors.ts';
+import { encodingHint, encodingNamed } from '../../model/file-format.ts';
 import type { DataFile, Reader } from './reading.ts';
 
 export interface TextFile extends DataFile {
@@ -28,11 +29,11 @@ export const countLineEnds = (text: string) => text.match(/\r\n?|\n/g)?.length ?
 
 export function textFile({ request }: Reader, file: DataFile): TextFile {
   const label = request.settings.encoding?.value ?? 'utf-8';
-  const encoding = normalizeEncoding(label);
-  if (encoding !== null && encoding !== 'replacement') return { ...file, encoding };
+  const encoding = encodingNamed(label);
+  if (encoding) return { ...file, encoding };
   throw new MapwrightError(
     `\`${label}\`, the \`encoding\` of ${request.source}, is not a known encoding.`,
-    'Common ones are utf-8, windows-1252, iso-8859-15, utf-16le, shift_jis and gbk.',
+    encodingHint,
   );
 }
 

@@ -14,7 +14,7 @@ import {
   isGlob,
   notAFolder,
   pathOf,
-  requirePlainPath,
+  refuseDeepGlob,
   text,
   viewOf,
 } from '../spark/files/cluster-source.ts';
@@ -128,7 +128,7 @@ function scriptParquet(source: ClusterSource): Scripted {
 
 /** How a script for Spark reads a path of the cluster. */
 export function scriptClusterFile(source: ClusterSource): ScriptedFile {
-  requirePlainPath(source);
+  refuseDeepGlob(source);
   const script = { csv: scriptCsv, jsonLines: scriptJsonLines, parquet: scriptParquet }[
     clusterFormat(source, [pathOf(source)])
   ];

@@ -1,5 +1,6 @@
 import { dump } from 'js-yaml';
 import type { CheckedDataset, CheckedProject } from '../../check/checked.ts';
+import { isClusterPath } from '../../model/cluster-path.ts';
 import { nameKey } from '../../model/names.ts';
 import type { Placement } from '../../model/placement.ts';
 import type { Field } from '../../rule/expr.ts';
@@ -79,8 +80,9 @@ function serverOf(dataset: CheckedDataset, { environment, place, database }: Pre
   if (sql) return undefined;
   if (file) {
     const path = file.path.value;
+    const type = isClusterPath(path) ? 'custom' : 'local';
     const format = /\.(\w+)(?:\.gz|\.zst)?$/.exec(path)?.[1]?.toLowerCase() ?? 'csv';
-    return { server: 'files', type: 'local', path, format: /^(?:jsonl|ndjson)$/.test(format) ? 'json' : format };
+    return { server: 'files', type, path, format: /^(?:jsonl|ndjson)$/.test(format) ? 'json' : format };
   }
   return { server: environment, type: database ? 'duckdb' : 'custom', database, schema: place(dataset.name).schema };
 }

@@ -1,5 +1,4 @@
 import { MapwrightError } from '../../../model/errors.ts';
-import { withoutPasswords } from '../../../model/passwords.ts';
 import type { Relation } from '../../../model/stored.ts';
 import { spark } from '../../../sql/spark/dialect.ts';
 import type { Reading } from '../../files/reading.ts';
@@ -29,16 +28,13 @@ export const depthOf = (path: string) => path.replace(root, '').split('/').filte
 
 export function unreadable(source: ClusterSource, cause: string, hint: string): MapwrightError {
   return new MapwrightError(
-    `Spark cannot read ${withoutPasswords(pathOf(source))}, the file of ${source.request.source}: ${cause}.`,
+    `Spark cannot read ${pathOf(source)}, the file of ${source.request.source}: ${cause}.`,
     hint,
   );
 }
 
-export function requirePlainPath(source: ClusterSource): void {
-  const path = pathOf(source);
-  if (withoutPasswords(path) !== path)
-    throw unreadable(source, 'the path holds a secret', "Put the keys in the cluster's settings.");
-  if (path.includes('**'))
+export function refuseDeepGlob(source: ClusterSource): void {
+  if (pathOf(source).includes('**'))
     throw unreadable(source, 'it takes `**` for `*`', 'Write one `*/` for each level of folders.');
 }
 

@@ -12,7 +12,7 @@ import {
   filesAt,
   notAFolder,
   pathOf,
-  requirePlainPath,
+  refuseDeepGlob,
   unreadable,
   viewOf,
 } from './cluster-source.ts';
@@ -55,7 +55,7 @@ async function listFiles(reader: ClusterReader): Promise<string[]> {
 
 /** Finds the files and their headers. No row leaves the cluster but the first few of a CSV file. */
 export async function inspectOnCluster(reader: ClusterReader): Promise<Inspected> {
-  requirePlainPath(reader);
+  refuseDeepGlob(reader);
   const uris = await listFiles(reader);
   const format = clusterFormat(
     reader,
