@@ -1,3 +1,4 @@
+import { reachable } from '../model/reachable.ts';
 import { scaleOf } from '../model/type.ts';
 import { type Expr, type Field, fieldsOf } from '../rule/expr.ts';
 import type { CheckedTarget, Scan } from './checked.ts';
@@ -38,12 +39,9 @@ export function originIn(scan: Scan, field: Field, definitions: Map<Field, reado
 /** The stored columns that a field of a target is made from, or is a copy of, through any inline targets. */
 export function originsOf(target: CheckedTarget, field: Field, follow: 'any' | 'copies'): Field[] {
   const definitions = definitionsIn(target);
-  const fields = new Set([field]);
-  for (const each of fields) {
-    const rules = definitions.get(each) ?? [];
-    for (const used of rules.flatMap((rule) => (follow === 'any' ? fieldsOf(rule) : (copied(rule) ?? []))))
-      fields.add(used);
-  }
+  const fields = reachable([field], (each) =>
+    (definitions.get(each) ?? []).flatMap((rule) => (follow === 'any' ? fieldsOf(rule) : (copied(rule) ?? []))),
+  );
   const scans = [target.from, ...target.steps.flatMap((step) => ('scan' in step ? step.scan : []))].filter(Boolean);
   return scans.flatMap(({ dataset, fields: own }) => {
     const columns = own.flatMap((each, place) => (fields.has(each) ? (dataset.columns[place] ?? []) : []));

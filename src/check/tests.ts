@@ -2,6 +2,7 @@ import type { Report } from '../model/diagnostic.ts';
 import type { Example, MappingTest, WrittenRow } from '../model/library.ts';
 import { suggest } from '../model/names.ts';
 import type { Position, Text } from '../model/position.ts';
+import { reachable } from '../model/reachable.ts';
 import { type Type, types } from '../model/type.ts';
 import { constantOf, type Field } from '../rule/expr.ts';
 import type { CheckedDataset, CheckedTarget } from './checked.ts';
@@ -87,8 +88,7 @@ function datasetNamed(name: Text, { directory, need }: Context): CheckedDataset 
 
 function checkGiven(test: MappingTest, target: CheckedTarget, context: Context): CheckedTest['given'] {
   const { report } = context;
-  const above = new Set(target.reads);
-  for (const dataset of above) for (const input of dataset.reads) above.add(input);
+  const above = reachable(target.reads, ({ reads }) => reads);
   const isKnown = [target, ...above].every((each) => each.kind === 'source' || (each.from && !each.incomplete));
   const given = new Map<CheckedDataset, readonly CheckedRow[]>();
   for (const { dataset: name, rows } of test.given ?? []) {

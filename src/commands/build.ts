@@ -2,10 +2,10 @@ import { join, resolve } from 'node:path';
 import { inputsOf, isFile } from '../check/inputs.ts';
 import { collectDiagnostics } from '../model/diagnostic.ts';
 import { DataError, MapwrightError, UsageError } from '../model/errors.ts';
+import { byKey } from '../model/order.ts';
 import { type BuildInput, type BuiltFile, buildSql, fileName, InexpressibleTarget } from '../plan/scripts/build.ts';
 import { type Compiled, compile } from './check/check.ts';
 import { BuildFolder, isPlainFolder } from './output/build-folder.ts';
-import { byPath } from './output/build-manifest.ts';
 import { tuneJitFor } from './project/jit.ts';
 import { loadInputs, pastMoments } from './project/load-inputs.ts';
 import type { BuildOptions, BuildResult } from './results.ts';
@@ -57,7 +57,7 @@ async function zipped(files: readonly [path: string, bytes: Uint8Array][]): Prom
   const { zipSync } = await import('fflate');
   // A zip holds a wall-clock reading, so one made in the local zone is the same everywhere.
   const mtime = new Date(2000, 0, 1, 12);
-  return zipSync(Object.fromEntries(files.toSorted(byPath)), { mtime });
+  return zipSync(Object.fromEntries(files.toSorted(byKey)), { mtime });
 }
 
 async function buildInput(compiled: Compiled, options: BuildOptions): Promise<BuildInput> {

@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto';
 import { FAILSAFE_SCHEMA, load } from 'js-yaml';
 import { yamlText } from '../formats/yaml/write.ts';
 import { MapwrightError } from '../model/errors.ts';
+import { byKey } from '../model/order.ts';
 
 /** It rises when an older Mapwright would misread a certificate. Every earlier format stays readable. */
 const certificateFormat = 1;
@@ -25,7 +26,7 @@ const checksumLine = (body: string, model: string) =>
 
 /** The checksum is the last line, and covers the lines above it and the model. */
 export function certificateText({ number, by, at, fingerprints }: Certificate, model: string): string {
-  const byName = new Map(Object.entries(fingerprints).sort(([a], [b]) => (a < b ? -1 : 1)));
+  const byName = new Map(Object.entries(fingerprints).sort(byKey));
   const body = yamlText(
     new Map(Object.entries({ format: `${certificateFormat}`, number: `${number}`, by, at, fingerprints: byName })),
     ['Written by `mapwright certify`. Commit this folder, and do not edit it.'],

@@ -4,6 +4,7 @@ import type { DatasetRule } from '../check/concepts.ts';
 import { present } from '../model/errors.ts';
 import { memoized } from '../model/memoized.ts';
 import { nameKey } from '../model/names.ts';
+import { byKey } from '../model/order.ts';
 import type { TargetColumn } from '../model/project.ts';
 import { typeName } from '../model/type.ts';
 import type { Expr, Field } from '../rule/expr.ts';
@@ -35,7 +36,7 @@ export const facetsOf: (kind: Thing['kind']) => readonly (readonly [key: string,
   (kind: Thing['kind']) =>
     Object.entries<Facet | null>(facets[kind])
       .flatMap(([key, facet]) => (facet ? [[key, facet] as const] : []))
-      .sort(([a], [b]) => (a < b ? -1 : 1)),
+      .sort(byKey),
 );
 
 export const writtenIn = ({ written }: Thing, key: string): unknown => (written as Values | undefined)?.[key];

@@ -4,6 +4,7 @@ import { lineageOf } from '../lineage/graph.ts';
 import { upwards } from '../lineage/trace.ts';
 import { present } from '../model/errors.ts';
 import { memoized, weaklyMemoized } from '../model/memoized.ts';
+import { reachable } from '../model/reachable.ts';
 import { type Expr, type Field, fieldsOf } from '../rule/expr.ts';
 import type { Thing } from './describe.ts';
 import type { Difference } from './differences.ts';
@@ -33,8 +34,7 @@ const usesIn = weaklyMemoized((target: CheckedTarget) => {
 /** Lineage links a column to stored inputs only, so what uses it inside its own target is followed here. */
 function usersWithin(target: CheckedTarget, field: Field): string[] {
   const { usersOf, deciding, unmasked, places } = usesIn(target);
-  const changed = new Set([unmasked.get(field) ?? field]);
-  for (const each of changed) for (const user of usersOf(each)) changed.add(user);
+  const changed = reachable([unmasked.get(field) ?? field], usersOf);
   const { name, outputs } = target;
   const columns = [...changed]
     .flatMap((each) => places.get(each) ?? [])

@@ -1,5 +1,6 @@
 import { present } from '../model/errors.ts';
 import { memoized } from '../model/memoized.ts';
+import { reachable } from '../model/reachable.ts';
 import { addInput, type Inputs, type Lineage, type LineageNode } from './node.ts';
 import { type Roles, role } from './roles.ts';
 
@@ -29,9 +30,7 @@ export const betweenDatasets: Links = (node) => {
 /** The names of all that the subject reaches, nearest first, and of the datasets that hold the columns among it. */
 export function reached(subject: LineageNode, links: Links): string[] {
   const own = [subject, ...subject.columns];
-  const seen = new Set(own);
-  for (const node of seen) for (const next of links(node).keys()) seen.add(next);
-  const others = [...seen].slice(own.length);
+  const others = [...reachable(own, (node) => links(node).keys())].slice(own.length);
   const all = [...others, ...others.map(wholeOf)].filter((node) => node !== wholeOf(subject));
   return [...new Set(all.map(({ name }) => name))];
 }

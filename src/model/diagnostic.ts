@@ -1,4 +1,5 @@
 import { withHeaders } from './cell-wording.ts';
+import { compareTexts } from './order.ts';
 import { lineWithoutPasswords, withoutPasswords } from './passwords.ts';
 import { cellAddress, locate, type Position, placeOf } from './position.ts';
 
@@ -125,8 +126,6 @@ function wording(message: string, hint: string | undefined, line: string, edges:
   return { message: withoutPasswords(message), hint: hint === undefined ? null : withoutPasswords(hint) };
 }
 
-const order = (a: string, b: string) => Number(a > b) - Number(a < b);
-
 export function collectDiagnostics(): { report: Report; sorted(): Diagnostic[] } {
   // Keyed, because a YAML alias repeats one mistake in every place that uses it.
   const found = new Map<string, Diagnostic>();
@@ -154,7 +153,10 @@ export function collectDiagnostics(): { report: Report; sorted(): Diagnostic[] }
     sorted: () =>
       [...found.values()].sort(
         (a, b) =>
-          order(a.file, b.file) || order(a.sheet ?? '', b.sheet ?? '') || a.line - b.line || a.column - b.column,
+          compareTexts(a.file, b.file) ||
+          compareTexts(a.sheet ?? '', b.sheet ?? '') ||
+          a.line - b.line ||
+          a.column - b.column,
       ),
   };
 }

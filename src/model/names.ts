@@ -36,3 +36,10 @@ export function suggest(name: string, candidates: Iterable<string>): string | un
   if (all.length === 0) return undefined;
   return `Known here: ${all.slice(0, 12).join(', ')}${all.length > 12 ? ', …' : '.'}`;
 }
+
+/** The stem, or else the first of `stem_2`, `stem_3`, … that is not taken. */
+export function firstFree(stem: string, isTaken: (name: string) => boolean): string {
+  let name = stem;
+  for (let number = 2; isTaken(name); number++) name = `${stem}_${number}`;
+  return name;
+}

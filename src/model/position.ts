@@ -1,3 +1,5 @@
+import { weaklyMemoized } from './memoized.ts';
+
 /** A file of the project. `path` is relative to the project folder, with forward slashes. */
 export interface SourceFile {
   readonly path: string;
@@ -31,29 +33,29 @@ export function within(text: Text, start: number, end: number): Position {
   return { file: text.file, start: offsets[start] ?? text.start, end: offsets[end] ?? text.end };
 }
 
-const lineStartsByFile = new WeakMap<SourceFile, number[]>();
+const lineStarts = weaklyMemoized(({ text }: SourceFile) => [
+  0,
+  ...Array.from(text.matchAll(/\r\n?|\n/g), (end) => end.index + end[0].length),
+]);
 
-function lineStarts(file: SourceFile): number[] {
-  let starts = lineStartsByFile.get(file);
-  if (!starts) {
-    starts = [0, ...Array.from(file.text.matchAll(/\r\n?|\n/g), (end) => end.index + end[0].length)];
-    lineStartsByFile.set(file, starts);
+/** The line that an offset is in, from 0, given where each line starts. */
+export function lineAt(starts: ArrayLike<number>, offset: number): number {
+  let low = 0;
+  for (let high = starts.length - 1; low < high; ) {
+    const middle = (low + high + 1) >> 1;
+    if ((starts[middle] ?? 0) <= offset) low = middle;
+    else high = middle - 1;
   }
-  return starts;
+  return low;
 }
 
 /** The line and column, both from 1, at which a position starts, and the text of that line. In a sheet, the line is the row. */
 export function locate({ file, start }: Position): { line: number; column: number; lineText: string } {
   const starts = lineStarts(file);
-  let low = 0;
-  for (let high = starts.length - 1; low < high; ) {
-    const middle = (low + high + 1) >> 1;
-    if ((starts[middle] ?? 0) <= start) low = middle;
-    else high = middle - 1;
-  }
-  const lineStart = starts[low] ?? 0;
-  const lineText = file.text.slice(lineStart, starts[low + 1]).replace(/[\r\n]+$/, '');
-  return { line: (file.cell?.row ?? low) + 1, column: start - lineStart + 1, lineText };
+  const line = lineAt(starts, start);
+  const lineStart = starts[line] ?? 0;
+  const lineText = file.text.slice(lineStart, starts[line + 1]).replace(/[\r\n]+$/, '');
+  return { line: (file.cell?.row ?? line) + 1, column: start - lineStart + 1, lineText };
 }
 
 /** An address such as `AB12`, from a row and a column that count from 0. */

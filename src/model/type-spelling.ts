@@ -1,3 +1,4 @@
+import { memoized } from './memoized.ts';
 import { nearest } from './names.ts';
 import { decimal, maxPrecision, type Type, types } from './type.ts';
 
@@ -52,14 +53,5 @@ function read(spelling: string): Type | TypeProblem {
   };
 }
 
-const known = new Map<string, Type | TypeProblem>();
-
 /** Reads a type in Mapwright's or a vendor's spelling. */
-export function parseType(spelling: string): Type | TypeProblem {
-  let type = known.get(spelling);
-  if (!type) {
-    type = read(spelling);
-    known.set(spelling, type);
-  }
-  return type;
-}
+export const parseType = memoized(read);

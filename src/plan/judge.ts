@@ -1,3 +1,4 @@
+import { groupBy } from '../model/group-by.ts';
 import type { Policy } from '../model/project.ts';
 import type { TableName } from '../model/stored.ts';
 import type { Type } from '../model/type.ts';
@@ -20,14 +21,13 @@ import {
   when,
 } from '../sql/build.ts';
 import type { Output, Sql } from '../sql/tree.ts';
-import { anyOf, type Charge, type Site } from './faults.ts';
+import { anyOf, type Charge } from './faults.ts';
 import { redacted } from './masks.ts';
 import { Bench } from './query/bench.ts';
 import { emit } from './query/emit.ts';
 import type { Layer } from './query/layer.ts';
 import { chargeGroups, chargeRepeats, openUniques, repeats } from './repeats.ts';
 import { charged, Fate, type Planner, type Rows, type Segment } from './rows.ts';
-
 import { raise } from './statements.ts';
 
 const worstFirst: readonly Policy[] = ['block', 'quarantine', 'warn'];
@@ -47,9 +47,10 @@ function verdictOf(
   { charges, sourceRow }: Rows,
   shared: boolean,
 ): Segment['verdict'] {
-  const bySite = new Map<Site, Charge[]>();
-  for (const charge of charges)
-    if (charge.when !== FALSE) bySite.set(charge.site, [...(bySite.get(charge.site) ?? []), charge]);
+  const bySite = groupBy(
+    charges.filter(({ when }) => when !== FALSE),
+    ({ site }) => site,
+  );
   if (bySite.size === 0) return undefined;
   const fate = bench.define('row_fate', fateOf(charges, integer), shared);
   const items = [...bySite].map(([site, same]) => {

@@ -1,5 +1,6 @@
 import { variantFor } from '../check/raw-sql.ts';
 import { MapwrightError, present } from '../model/errors.ts';
+import { groupBy } from '../model/group-by.ts';
 import type { Type } from '../model/type.ts';
 import type { CallSql } from '../rule/builtins/builtin.ts';
 import { explainConversion } from '../rule/convert/causes.ts';
@@ -142,10 +143,8 @@ function whereTaken(taken: Sql, { faults }: Value, scope: Scope): Fault[] {
 }
 
 function merged(faults: readonly Fault[], scope: Scope): readonly Fault[] {
-  const bySite = new Map<Site, Fault[]>();
-  for (const fault of faults) bySite.set(fault.site, [...(bySite.get(fault.site) ?? []), fault]);
-  return [...bySite.values()].flatMap((same) => {
-    const first = present(same[0]);
+  return [...groupBy(faults, ({ site }) => site).values()].flatMap((same) => {
+    const [first] = same;
     const alike = same.every(({ policy, decisive }) => policy === first.policy && decisive === first.decisive);
     return same.length > 1 && alike ? [{ ...first, when: scope.share(anyOf(same)) }] : same;
   });

@@ -1,4 +1,5 @@
 import type { Session } from '../engine/warehouse.ts';
+import { byKey } from '../model/order.ts';
 import type { TableName } from '../model/stored.ts';
 import { type Loader, rollBack } from './attempt.ts';
 import { recover } from './delta/journal.ts';
@@ -46,7 +47,7 @@ export function holding<Result>(
   work: Work<Result>,
 ): Promise<Result> {
   const byName = new Map(places.map((place) => [loader.printer.table(place), place]));
-  const ordered = [...byName].sort(([a], [b]) => (a < b ? -1 : 1));
+  const ordered = [...byName].sort(byKey);
   const hold =
     (place: TableName, inner: Work<Result>): Work<Result> =>
     (outer) =>

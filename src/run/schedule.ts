@@ -1,12 +1,12 @@
 import type { CheckedDataset, CheckedTarget } from '../check/checked.ts';
+import { reachable } from '../model/reachable.ts';
 
 /** For each chosen target, the nearest chosen targets above it, even where what lies between was not chosen. */
 function prerequisites(targets: readonly CheckedTarget[]): Map<CheckedTarget, CheckedTarget[]> {
   const chosen = new Set<CheckedDataset>(targets);
   return new Map(
     targets.map((target) => {
-      const seen = new Set(target.reads);
-      for (const dataset of seen) if (!chosen.has(dataset)) for (const input of dataset.reads) seen.add(input);
+      const seen = reachable(target.reads, (dataset) => (chosen.has(dataset) ? [] : dataset.reads));
       return [target, [...seen].filter((dataset): dataset is CheckedTarget => chosen.has(dataset))];
     }),
   );

@@ -2,6 +2,7 @@ import type { CheckedDataset, CheckedProject, CheckedTarget } from '../check/che
 import { isStored } from '../check/inputs.ts';
 import { UsageError } from '../model/errors.ts';
 import { suggest } from '../model/names.ts';
+import { reachable } from '../model/reachable.ts';
 
 export function findTarget({ targets, sources }: CheckedProject, name: string): CheckedTarget {
   const lower = name.toLowerCase();
@@ -22,16 +23,7 @@ export function findTarget({ targets, sources }: CheckedProject, name: string): 
   );
 }
 
-function closure(
-  start: CheckedDataset,
-  next: (dataset: CheckedDataset) => readonly CheckedDataset[],
-): Set<CheckedDataset> {
-  const found = new Set([start]);
-  for (const dataset of found) for (const other of next(dataset)) found.add(other);
-  return found;
-}
-
-export const above = (dataset: CheckedDataset): Set<CheckedDataset> => closure(dataset, ({ reads }) => reads);
+export const above = (dataset: CheckedDataset): Set<CheckedDataset> => reachable([dataset], ({ reads }) => reads);
 
 function readersIn({ sources, targets }: CheckedProject): (dataset: CheckedDataset) => readonly CheckedDataset[] {
   const readers = new Map<CheckedDataset, CheckedDataset[]>([...sources, ...targets].map((dataset) => [dataset, []]));
@@ -54,7 +46,7 @@ export function selectTargets(project: CheckedProject, patterns: readonly string
           `\`${name}\` is inline, so it is not loaded by itself.`,
           `Use \`preview ${name}\`, or \`run ${name}+\` for what reads it.`,
         );
-      return [named, ...(up ? above(named) : []), ...(down ? closure(named, readersIn(project)) : [])];
+      return [named, ...(up ? above(named) : []), ...(down ? reachable([named], readersIn(project)) : [])];
     }),
   );
   return project.targets.filter((target) => chosen.has(target) && isStored(target));

@@ -8,6 +8,7 @@ import { headingOf, type Role, sourceLayer } from '../formats/sheet/roles.ts';
 import { isCopyPhrase } from '../formats/sheet/rule-text.ts';
 import type { Report } from '../model/diagnostic.ts';
 import { MapwrightError, present } from '../model/errors.ts';
+import { groupBy } from '../model/group-by.ts';
 import { nameKey } from '../model/names.ts';
 
 /** A page of a database, with each cell under the header that it has in the sheet. */
@@ -174,14 +175,9 @@ function ruleOf(row: PageRow): string {
   return ruleName(...(cell(row, 'Source Column') || cell(row, 'Target Column')).split('.'));
 }
 
-function groupedBy(header: string, rows: readonly PageRow[]): PageRow[][] {
-  const groups = new Map<string, PageRow[]>();
-  for (const row of rows) {
-    const key = nameKey(cell(row, header));
-    if (!groups.get(key)?.push(row)) groups.set(key, [row]);
-  }
-  return [...groups.values()];
-}
+const groupedBy = (header: string, rows: readonly PageRow[]) => [
+  ...groupBy(rows, (row) => nameKey(cell(row, header))).values(),
+];
 
 /** The mapping sheet of a database's rows, which come oldest first. `declared` are the datasets that YAML defines. */
 export function mappingSheet(

@@ -10,6 +10,7 @@ import type { Renamer } from '../formats/sheet/roles.ts';
 import type { Remote } from '../formats/yaml/shapes/sync.ts';
 import { MapwrightError } from '../model/errors.ts';
 import { nameKey } from '../model/names.ts';
+import { compareTexts } from '../model/order.ts';
 import { type Access, type Fetch, patientFetch, quoting, type Service, tokenIn } from './http.ts';
 import { propertiesByHeader } from './notion-headers.ts';
 import type { PageRow } from './notion-sheet.ts';
@@ -72,7 +73,7 @@ async function pagesOf(client: Client, dataSource: string): Promise<PageObjectRe
   }
   // Notion keeps the time of creation to the minute, and promises no order within one.
   const age = ({ created_time, id }: PageObjectResponse) => created_time + id;
-  return pages.filter((page) => !page.in_trash && !page.is_archived).sort((a, b) => (age(a) < age(b) ? -1 : 1));
+  return pages.filter((page) => !page.in_trash && !page.is_archived).sort((a, b) => compareTexts(age(a), age(b)));
 }
 
 export async function readDatabase(remote: Remote, access: Access, rename: Renamer): Promise<NotionTable> {

@@ -3,6 +3,7 @@ import { spelt } from '../../formats/sheet/rule-text.ts';
 import { quoted } from '../../formats/yaml/quoting.ts';
 import type { Diagram } from '../../model/diagram.ts';
 import { nameKey } from '../../model/names.ts';
+import { compareTexts } from '../../model/order.ts';
 import { drawnPlace } from '../../model/position.ts';
 import { type Model, meantLink } from '../diagrams/names.ts';
 import { type Dataset, lastPart, qualifiersOf } from '../directory.ts';
@@ -99,10 +100,7 @@ function suggestions(gap: JoinGap, uses: readonly JoinUse[]): string[] {
 /** Reports each gap again, which replaces its hint, with the conditions that are used elsewhere for its two datasets. */
 export function suggestJoins(gaps: readonly JoinGap[], model: Model, diagrams: readonly Diagram[]): void {
   const written = model.project.targets.flatMap((target) => usesIn(target, model.directory));
-  const uses = [
-    ...written.sort((a, b) => Number(a.where > b.where) - Number(a.where < b.where)),
-    ...drawnUses(diagrams, model),
-  ];
+  const uses = [...written.sort((a, b) => compareTexts(a.where, b.where)), ...drawnUses(diagrams, model)];
   for (const gap of gaps.slice(0, mostGaps)) {
     const found = suggestions(
       gap,

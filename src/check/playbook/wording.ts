@@ -1,4 +1,4 @@
-import { nameKey } from '../../model/names.ts';
+import { firstFree, nameKey } from '../../model/names.ts';
 import type { Text } from '../../model/position.ts';
 import { builtinNamed } from '../../rule/builtins/index.ts';
 import type { NameNode, Node, Span } from '../../rule/syntax.ts';
@@ -72,8 +72,7 @@ export function namer(row: Row, taken: readonly string[] = []): (rule: Text, nod
     const stem = [...(words.length < 2 || /^\d/.test(words[0] ?? '') ? ['derived'] : []), ...words]
       .slice(0, 5)
       .join('_');
-    let name = stem;
-    for (let count = 2; !isFree(name); count++) name = `${stem}_${count}`;
+    const name = firstFree(stem, (each) => !isFree(each));
     used.add(nameKey(name));
     given.set(textOf(rule, node), name);
     return name;

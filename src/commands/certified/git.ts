@@ -3,6 +3,7 @@ import { yamlLimits } from '../../formats/yaml/limits.ts';
 import { settingsPath } from '../../formats/yaml/read.ts';
 import type { Report } from '../../model/diagnostic.ts';
 import { MapwrightError, UsageError } from '../../model/errors.ts';
+import { compareTexts } from '../../model/order.ts';
 import { decode, ignoredName, type ProjectFiles, sheetName, yamlName } from '../project/project-files.ts';
 
 function git(cwd: string, args: readonly string[], input?: string) {
@@ -48,7 +49,7 @@ export function filesAt(root: string, ref: string, report: Report): ProjectFiles
     const message = `\`${foreign.path}\` is a link or a submodule in \`${ref}\`, so git does not hold what is in it.`;
     throw new MapwrightError(message, 'Compare with a certified model.');
   }
-  const wanted = entries.filter(({ path }) => isModelFile(path)).sort((a, b) => (a.path < b.path ? -1 : 1));
+  const wanted = entries.filter(({ path }) => isModelFile(path)).sort((a, b) => compareTexts(a.path, b.path));
   if (!wanted.some(({ path }) => path === settingsPath))
     throw new MapwrightError(`\`${ref}\` has no \`${settingsPath}\` in this folder.`);
   const large = wanted.find(({ size }) => size > yamlLimits.fileBytes);

@@ -50,7 +50,7 @@ function foundTable(table: DescribedTable, notes: ImportNote[]): FoundTable {
 }
 
 /** A table that a run would not find under its source's name, such as one with a dot in its own, is read by a query. */
-function reachable(tables: readonly FoundTable[], dialect: Dialect, notes: ImportNote[]): FoundTable[] {
+function withQueries(tables: readonly FoundTable[], dialect: Dialect, notes: ImportNote[]): FoundTable[] {
   const [nameOf, place, printer] = [datasetNamer(tables, []), placement(dialect.defaultSchema), printerFor(dialect)];
   return tables.map((table) => {
     const dataset = nameOf(table);
@@ -89,7 +89,7 @@ export async function importLive({ warehouse, dialect }: Database, request: Impo
   if (!chosen && dialect.name !== 'spark' && tables.length > 0)
     notes.push(skipped(label, 'The system schemas: information_schema and pg_*.'));
   const imported = importedFrom(
-    reachable(found, dialect, notes),
+    withQueries(found, dialect, notes),
     vendorOf(dialect.name),
     notes,
     await declaredSources(request),

@@ -1,6 +1,7 @@
 import { lstatSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { MapwrightError } from '../../model/errors.ts';
+import { byKey } from '../../model/order.ts';
 
 /** The files that build wrote in a folder, each with the SHA-256 digests that it may have. */
 export type Manifest = ReadonlyMap<string, readonly string[]>;
@@ -15,7 +16,7 @@ const entry = /^([0-9a-f]{64}) {2}((?:[^./\\:\0][^/\\:\0]*\/)*[^./\\:\0][^/\\:\0
 /** In the format of `sha256sum`, which can therefore verify a folder. */
 export function manifestText(digests: Iterable<readonly [path: string, digest: string]>): string {
   return `${firstLine}\n${[...digests]
-    .sort(byPath)
+    .sort(byKey)
     .map(([path, digest]) => `${digest}  ${path}\n`)
     .join('')}`;
 }
@@ -39,8 +40,4 @@ export function readManifest(dir: string): Manifest {
     manifest.set(file, [...(manifest.get(file) ?? []), digest]);
   }
   return manifest;
-}
-
-export function byPath([a]: readonly [string, unknown], [b]: readonly [string, unknown]): number {
-  return Number(a > b) - Number(a < b);
 }

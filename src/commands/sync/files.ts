@@ -3,6 +3,7 @@ import { existsSync, lstatSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { unzipSync } from 'fflate';
 import { MapwrightError } from '../../model/errors.ts';
+import { byKey } from '../../model/order.ts';
 import { writeWhole } from '../output/write-whole.ts';
 
 const ledgerPath = 'model/.sync.json';
@@ -25,7 +26,7 @@ function readLedger(root: string): Map<string, Written> {
 }
 
 function record(root: string, path: string, written: Written): void {
-  const entries = [...readLedger(root).set(path, written)].sort(([a], [b]) => (a < b ? -1 : 1));
+  const entries = [...readLedger(root).set(path, written)].sort(byKey);
   writeWhole(join(root, ledgerPath), `${JSON.stringify(Object.fromEntries(entries), null, 2)}\n`);
 }
 

@@ -1,4 +1,4 @@
-import { nameKey } from '../../model/names.ts';
+import { firstFree, nameKey } from '../../model/names.ts';
 import type { ImportNote, Keys } from '../definitions.ts';
 import { called, type FoundColumn, type FoundTable, fullName, type TableName } from './found.ts';
 import type { ChosenType } from './vendor-types.ts';
@@ -50,8 +50,7 @@ export function datasetNamer(
     const own = fullName(table);
     const base = [...(table.schema ? table.schema.split('.').slice(-2) : []), table.name].map(part).join('.');
     const taken = (name: string) => given.has(name.toLowerCase()) || (name !== own && wanted.has(name.toLowerCase()));
-    let name = base;
-    for (let number = 2; taken(name); number++) name = `${base}_${number}`;
+    const name = firstFree(base, taken);
     given.add(name.toLowerCase());
     if (name !== own) {
       const reason = base === own ? 'Another table has the name' : 'A source cannot have the name';

@@ -1,3 +1,4 @@
+import { groupBy } from '../../model/group-by.ts';
 import type { Imported, ImportNote, Keys, Written } from '../definitions.ts';
 import {
   type ColumnDraft,
@@ -86,23 +87,22 @@ export function firstOf(items: readonly string[], most = mostListed): string {
 
 /** Notes on the choices that were made, one for all the columns that share a choice. */
 function choicesIn(drafts: readonly TableDraft[]): ImportNote[] {
-  const groups = new Map<string, { where: string; names: string[] }>();
-  function add(note: string, { found }: TableDraft, name: string): void {
-    const group = groups.get(note) ?? { where: found.where, names: [] };
-    group.names.push(name);
-    groups.set(note, group);
-  }
+  const choices: { note: string; where: string; name: string }[] = [];
+  const add = (note: string, { found }: TableDraft, name: string) => choices.push({ note, where: found.where, name });
   const clash = 'A business name that a rule could take for another name is only in the description';
   for (const draft of settleLabels(drafts)) add(clash, draft, draft.dataset);
   for (const draft of drafts) {
     for (const { name } of settleLabels(draft.columns)) add(clash, draft, `${draft.dataset}.${name}`);
     for (const { name, chosen } of draft.columns) if (chosen.note) add(chosen.note, draft, `${draft.dataset}.${name}`);
   }
-  return [...groups].map(([note, { where, names }]) => ({
-    kind: 'note',
-    where,
-    message: `${note}: ${firstOf(names)}.`,
-  }));
+  return Array.from(
+    groupBy(choices, ({ note }) => note),
+    ([note, alike]) => ({
+      kind: 'note',
+      where: alike[0].where,
+      message: `${note}: ${firstOf(alike.map(({ name }) => name))}.`,
+    }),
+  );
 }
 
 /**

@@ -1,3 +1,4 @@
+import { groupBy } from '../../model/group-by.ts';
 import type { ImportNote } from '../definitions.ts';
 import type { TableDraft } from './drafts.ts';
 import { called, type FoundColumn, type FoundTable, fullName } from './found.ts';
@@ -21,27 +22,21 @@ export function undeclared(
   kept: ReadonlyMap<string, TableDraft>,
   notes: ImportNote[],
 ): FoundTable[] {
-  const byFile = new Map<string, string[]>();
-  const todo: ImportNote[] = [];
-  const others = tables.filter((table) => {
-    const source = kept.get(fullName(table).toLowerCase());
-    if (!source) return true;
-    const names = byFile.get(source.found.where) ?? [];
-    names.push(source.dataset);
-    byFile.set(source.found.where, names);
-    todo.push(...differences(table, source));
-    return false;
-  });
+  const own = (table: FoundTable) => kept.get(fullName(table).toLowerCase());
+  const byFile = groupBy(
+    tables.flatMap((table) => own(table) ?? []),
+    ({ found }) => found.where,
+  );
   // They come first, since they are the reason if nothing is left to import.
   notes.unshift(
-    ...[...byFile].map(
-      ([where, names]): ImportNote => ({
-        kind: 'skipped',
-        where,
-        message: `Sources that are there already: ${names.join(', ')}.`,
-      }),
-    ),
-    ...todo,
+    ...Array.from(byFile, ([where, sources]): ImportNote => {
+      const message = `Sources that are there already: ${sources.map(({ dataset }) => dataset).join(', ')}.`;
+      return { kind: 'skipped', where, message };
+    }),
+    ...tables.flatMap((table) => {
+      const source = own(table);
+      return source ? differences(table, source) : [];
+    }),
   );
-  return others;
+  return tables.filter((table) => !own(table));
 }

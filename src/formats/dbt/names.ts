@@ -2,6 +2,7 @@ import { hash } from 'node:crypto';
 import type { CheckedDataset, CheckedProject } from '../../check/checked.ts';
 import { isStored } from '../../check/inputs.ts';
 import { MapwrightError } from '../../model/errors.ts';
+import { compareTexts } from '../../model/order.ts';
 import { errorsSuffix, type Placement } from '../../model/placement.ts';
 
 /** Gives each name a word that dbt takes, and that is unique in any letter case. One that loses something gets a digest. */
@@ -44,7 +45,7 @@ export function namesIn({ name, sources, targets }: CheckedProject, place: Place
   const [model, group] = [wordMaker(), wordMaker()];
   const groups = new Map<string, { readonly word: string; readonly table: typeof model }>();
   const named = new Map<CheckedDataset, readonly [group: string, name: string]>();
-  for (const dataset of [...sources, ...targets].toSorted((a, b) => (a.name < b.name ? -1 : 1))) {
+  for (const dataset of [...sources, ...targets].toSorted((a, b) => compareTexts(a.name, b.name))) {
     refuseUnquotable(dataset, place);
     const table = place(dataset.name);
     const within = groups.get(table.schema) ?? { word: group(table.schema), table: wordMaker() };

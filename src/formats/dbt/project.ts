@@ -1,4 +1,5 @@
 import type { CheckedTarget } from '../../check/checked.ts';
+import { groupBy } from '../../model/group-by.ts';
 import { errorsSuffix } from '../../model/placement.ts';
 import type { BuiltFile } from '../../plan/scripts/build.ts';
 import { asValue } from './jinja.ts';
@@ -27,18 +28,16 @@ export function* modelFiles(from: Export, within: string): Generator<BuiltFile> 
   const exposures = exposureProperties(from);
   if (exposures) yield { path: `models/${within}exposures.yml`, content: exposures };
 
-  const groups = new Map<string, CheckedTarget[]>();
+  const folderOf = (target: CheckedTarget) => `models/${within}${names.groupOf(target)}`;
   for (const target of project.targets) {
-    const folder = `models/${within}${names.groupOf(target)}`;
-    const path = `${folder}/${names.of(target)}`;
-    if (!groups.get(folder)?.push(target)) groups.set(folder, [target]);
+    const path = `${folderOf(target)}/${names.of(target)}`;
     if (target.load === 'inline') yield { path: `${path}.sql`, content: inlineModel(target, from) };
     else {
       yield { path: `${path}.sql`, content: loadModel(target, from) };
       yield { path: `${path}${errorsSuffix}.sql`, content: errorsModel(target, from) };
     }
   }
-  for (const [folder, targets] of groups)
+  for (const [folder, targets] of groupBy(project.targets, folderOf))
     yield { path: `${folder}/schema.yml`, content: modelProperties(targets, from) };
 }
 

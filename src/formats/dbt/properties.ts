@@ -1,6 +1,7 @@
 import { dump } from 'js-yaml';
 import type { CheckedDataset, CheckedSource, CheckedTarget } from '../../check/checked.ts';
 import { isStored } from '../../check/inputs.ts';
+import { groupBy } from '../../model/group-by.ts';
 import { errorsSuffix } from '../../model/placement.ts';
 import { typeName } from '../../model/type.ts';
 import type { Field } from '../../rule/expr.ts';
@@ -66,7 +67,6 @@ export function modelProperties(targets: readonly CheckedTarget[], { dialect, na
 }
 
 export function sourceProperties({ project, dialect, place, names, files }: Export): string {
-  const groups = new Map<string, { name: string; schema: string; quoting: object; tables: object[] }>();
   const tableOf = (source: CheckedSource) => {
     const { description, file, sql } = source.definition;
     const query = files.get(source)?.query;
@@ -85,14 +85,13 @@ export function sourceProperties({ project, dialect, place, names, files }: Expo
       ),
     };
   };
-  for (const source of project.sources) {
-    const name = names.groupOf(source);
-    const quoting = { schema: true, identifier: true };
-    const group = groups.get(name) ?? { name, schema: asValue(place(source.name).schema), quoting, tables: [] };
-    groups.set(name, group);
-    group.tables.push(tableOf(source));
-  }
-  return yamlFile({ version: 2, sources: [...groups.values()] });
+  const sources = [...groupBy(project.sources, names.groupOf)].map(([name, group]) => ({
+    name,
+    schema: asValue(place(group[0].name).schema),
+    quoting: { schema: true, identifier: true },
+    tables: group.map(tableOf),
+  }));
+  return yamlFile({ version: 2, sources });
 }
 
 /** Products and metrics, as what depends on the models. Nothing if there are none. */

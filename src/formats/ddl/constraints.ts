@@ -1,3 +1,4 @@
+import { firstFree } from '../../model/names.ts';
 import { fullName } from '../catalog/found.ts';
 import type { Cursor } from './cursor.ts';
 import { type Column, type Constraint, type Schema, same, type Table } from './schema.ts';
@@ -23,12 +24,8 @@ function columnList(cursor: Cursor): string[] | undefined {
 
 /** The name that Postgres or MySQL gives to a constraint, by which a later statement may drop it. */
 function givenName({ script }: Schema, table: Table, kind: Constraint['kind'], columns: readonly string[]): string {
-  if (script.dialect === 'mysql' && kind === 'unique') {
-    let name = columns[0] ?? '';
-    for (let number = 2; table.constraints.some((each) => same(each.name, name)); number++)
-      name = `${columns[0]}_${number}`;
-    return name;
-  }
+  if (script.dialect === 'mysql' && kind === 'unique')
+    return firstFree(columns[0] ?? '', (name) => table.constraints.some((each) => same(each.name, name)));
   return [table.name, ...(kind === 'key' ? ['pkey'] : [...columns, kind === 'reference' ? 'fkey' : 'key'])].join('_');
 }
 

@@ -1,3 +1,5 @@
+import { memoized } from '../../model/memoized.ts';
+import { reachable } from '../../model/reachable.ts';
 import { called, type FoundTable, fullName, TableIndex, type TableName } from '../catalog/found.ts';
 import type { WrittenName } from './cursor.ts';
 import type { Script } from './script.ts';
@@ -45,11 +47,7 @@ export type NamedType = TableName & { readonly gives: Column };
 
 export const same = (a: string | undefined, b: string): boolean => a?.toLowerCase() === b.toLowerCase();
 
-export function heirsOf(table: Table): Table[] {
-  const found = new Set([table]);
-  for (const { heirs } of found) for (const heir of heirs) found.add(heir);
-  return [...found].slice(1);
-}
+export const heirsOf = (table: Table): Table[] => [...reachable([table], ({ heirs }) => heirs)].slice(1);
 
 /** What a script has made so far. */
 export class Schema {
@@ -60,7 +58,7 @@ export class Schema {
   /** The schema of names that have none. */
   home: string | undefined;
   database = '';
-  private readonly indexes = new Map<string, TableIndex<Table>>();
+  private readonly indexOf = memoized((_database: string) => new TableIndex<Table>());
 
   constructor(script: Script) {
     this.script = script;
@@ -68,9 +66,7 @@ export class Schema {
   }
 
   private get index(): TableIndex<Table> {
-    const index = this.indexes.get(this.database) ?? new TableIndex<Table>();
-    this.indexes.set(this.database, index);
-    return index;
+    return this.indexOf(this.database);
   }
 
   find(name: TableName): Table | undefined {

@@ -1,4 +1,5 @@
 import { MapwrightError } from '../../model/errors.ts';
+import { lineAt } from '../../model/position.ts';
 import type { Dialect } from './dialect.ts';
 
 /** A script's text, with `\n` for every line end. */
@@ -20,13 +21,7 @@ export class Script {
   }
 
   line(offset: number): number {
-    let [low, high] = [1, this.lineStarts.length];
-    while (low < high) {
-      const middle = (low + high + 1) >> 1;
-      if ((this.lineStarts[middle - 1] ?? 0) <= offset) low = middle;
-      else high = middle - 1;
-    }
-    return low;
+    return lineAt(this.lineStarts, offset) + 1;
   }
 
   fail(

@@ -1,4 +1,5 @@
 import { present } from '../../model/errors.ts';
+import { reachable } from '../../model/reachable.ts';
 import type { Box, Point } from './read.ts';
 
 export interface LayoutNode {
@@ -87,8 +88,7 @@ function stackByGroup(slots: readonly Slot[]): void {
   const isAlone = ({ left, right }: Slot) => left.length + right.length === 0;
   for (const first of [...slots.filter((slot) => !isAlone(slot)), ...slots.filter(isAlone)]) {
     if (placed.has(first)) continue;
-    const group = new Set([first]);
-    for (const { left, right } of group) for (const { slot } of [...left, ...right]) group.add(slot);
+    const group = reachable([first], ({ left, right }) => [...left, ...right].map(({ slot }) => slot));
     const top = [...group].reduce((most, { column }) => Math.max(most, free.get(column) ?? 0), 0);
     for (const slot of group) {
       slot.y = Math.max(top, free.get(slot.column) ?? 0);

@@ -1,3 +1,4 @@
+import { memoized } from '../../model/memoized.ts';
 import { elementsIn, localName, type XmlElement } from '../xml.ts';
 import { labelText, struckThrough } from './read-label.ts';
 import { pageModels } from './read-pages.ts';
@@ -48,7 +49,7 @@ export interface Page {
 
 export const isDiagram = (root: XmlElement): boolean => /^(?:mxfile|mxGraphModel|mxlibrary)$/.test(localName(root));
 
-function styleOf(text: string): Map<string, string> {
+function parseStyle(text: string): Cell['style'] {
   const pairs = text.split(';').filter((pair) => pair !== '');
   return new Map(
     pairs.map((pair) => {
@@ -64,14 +65,13 @@ const [underline, strikethrough] = [4, 8];
 const measure = (element: XmlElement | undefined, name: string) => Number(element?.attributes[name]) || 0;
 const pointOf = (element: XmlElement | undefined): Point => ({ x: measure(element, 'x'), y: measure(element, 'y') });
 
-function cellOf(element: XmlElement, styles: Map<string, Cell['style']>): Cell {
+function cellOf(element: XmlElement, styleOf: typeof parseStyle): Cell {
   const isWrapper = localName(element) !== 'mxCell';
   const inner = isWrapper ? elementsIn(element, 'mxCell')[0] : element;
   const { value = '', style: written = '', parent, vertex, edge, source, target } = inner?.attributes ?? {};
   const { id = inner?.attributes.id ?? '', label = value, ...custom } = element.attributes;
   const data = new Map(isWrapper ? Object.entries(custom) : []);
-  const style = styles.get(written) ?? styleOf(written);
-  styles.set(written, style);
+  const style = styleOf(written);
   const text = style.get('html') === '1' ? labelText(label) : label;
   const shown = data.get('placeholders') === '1' ? filled(text, data) : text;
   const font = Number(style.get('fontStyle'));
@@ -117,9 +117,9 @@ export function shownOf(page: Page): Page {
 
 /** The pages of a draw.io file, from its root element. What cannot be read is a `MapwrightError`. */
 export function readPages(root: XmlElement, label: string): Page[] {
-  const styles = new Map<string, Cell['style']>();
+  const styleOf = memoized(parseStyle);
   return pageModels(root, label).map(({ name, model }) => ({
     name,
-    cells: elementsIn(elementsIn(model, 'root')[0]).map((element) => cellOf(element, styles)),
+    cells: elementsIn(elementsIn(model, 'root')[0]).map((element) => cellOf(element, styleOf)),
   }));
 }

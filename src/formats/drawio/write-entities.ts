@@ -2,6 +2,7 @@ import type { CheckedDataset, CheckedProject } from '../../check/checked.ts';
 import { indexOf } from '../../check/name-index.ts';
 import { present } from '../../model/errors.ts';
 import { memoized } from '../../model/memoized.ts';
+import { reachable } from '../../model/reachable.ts';
 import { typeName } from '../../model/type.ts';
 import type { Field } from '../../rule/expr.ts';
 import { depths, layered, pagesOf } from './layout.ts';
@@ -189,9 +190,7 @@ function connected(entities: readonly Entity[]): Set<Entity> {
   const found = new Set<Entity>();
   for (const entity of entities) {
     if (found.has(entity) || neighbours(entity).length === 0) continue;
-    const group = new Set([entity]);
-    for (const member of group) for (const next of neighbours(member)) group.add(next);
-    for (const member of group) found.add(member);
+    for (const member of reachable([entity], neighbours)) found.add(member);
   }
   return found;
 }

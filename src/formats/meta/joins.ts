@@ -1,3 +1,4 @@
+import { reachable } from '../../model/reachable.ts';
 import type { Node } from '../../rule/syntax.ts';
 import { parsed } from '../sheet/rule-text.ts';
 import type { Catalogue, MetaDataset, MetaJoin } from './catalogue.ts';
@@ -10,20 +11,16 @@ export interface JoinPlan {
   readonly joins: readonly MetaJoin[];
 }
 
-function reach(starts: Iterable<MetaDataset>, next: (dataset: MetaDataset) => readonly MetaDataset[]) {
-  const reached = new Set(starts);
-  for (const dataset of reached) for (const other of next(dataset)) reached.add(other);
-  return reached;
-}
-
 /** The joins on the way from one dataset to all the sources, if they all can be reached. */
 function planFrom(from: MetaDataset, sources: readonly MetaDataset[], allowed: (dataset: MetaDataset) => boolean) {
   const leaving = ({ joins }: MetaDataset) =>
     joins.filter(({ left, right }) => right !== from && right !== left && allowed(right));
-  const reached = reach([from], (dataset) => leaving(dataset).map(({ right }) => right));
+  const reached = reachable([from], (dataset) => leaving(dataset).map(({ right }) => right));
   if (!sources.every((source) => reached.has(source))) return [];
   const joins = [...reached].flatMap(leaving);
-  const useful = reach(sources, (dataset) => joins.filter(({ right }) => right === dataset).map(({ left }) => left));
+  const useful = reachable(sources, (dataset) =>
+    joins.filter(({ right }) => right === dataset).map(({ left }) => left),
+  );
   return [{ from, joins: joins.filter(({ right }) => useful.has(right)) }];
 }
 

@@ -1,4 +1,5 @@
 import { MapwrightError } from '../../model/errors.ts';
+import { firstFree } from '../../model/names.ts';
 import type { FoundColumn, FoundTable } from '../catalog/found.ts';
 import { chosenType } from '../catalog/vendor-types.ts';
 import type { ImportNote, Keys, Written } from '../definitions.ts';
@@ -122,8 +123,7 @@ export class ObjectReader {
     const error = errorIn({ columns, checks: { trial: check } });
     if (error) return error;
     const stem = spaced(name).replaceAll(' ', '_') || 'check';
-    let free = stem;
-    for (let count = 2; this.checks.has(free); count++) free = `${stem}_${count}`;
+    const free = firstFree(stem, (each) => this.checks.has(each));
     return void this.checks.set(free, check);
   }
 

@@ -1,7 +1,7 @@
 import { dump } from 'js-yaml';
 import type { CheckedDataset, CheckedProject } from '../../check/checked.ts';
 import { isClusterPath } from '../../model/cluster-path.ts';
-import { nameKey } from '../../model/names.ts';
+import { firstFree, nameKey } from '../../model/names.ts';
 import type { Placement } from '../../model/placement.ts';
 import type { Field } from '../../rule/expr.ts';
 import { contractSuffix, custom, javaFormat } from './terms.ts';
@@ -26,8 +26,7 @@ function stableIds<T extends { readonly name: string }>(named: readonly T[], for
   return new Map(
     named.map((each) => {
       const stem = each.name.replace(foreign, '_').slice(0, 200);
-      let id = stem;
-      for (let count = 2; taken.has(id.toLowerCase()); count++) id = `${stem}_${count}`;
+      const id = firstFree(stem, (name) => taken.has(name.toLowerCase()));
       taken.add(id.toLowerCase());
       return [each, id];
     }),

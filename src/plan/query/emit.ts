@@ -1,4 +1,5 @@
 import { MapwrightError, present } from '../../model/errors.ts';
+import { reachable } from '../../model/reachable.ts';
 import { COUNT, column, eachColumn, mapColumns, NULL, table } from '../../sql/build.ts';
 import type { From, NamedQuery, Output, Query, Select, Sql } from '../../sql/tree.ts';
 import type { Def, Layer } from './layer.ts';
@@ -20,11 +21,7 @@ function inputsOf(layer: Layer): readonly Layer[] {
   return 'other' in layer ? [layer.input, layer.other] : [layer.input];
 }
 
-function reachable(last: Layer): Layer[] {
-  const layers = new Set([last]);
-  for (const layer of layers) for (const input of inputsOf(layer)) layers.add(input);
-  return [...layers].sort((a, b) => a.order - b.order);
-}
+const layersUpTo = (last: Layer): Layer[] => [...reachable([last], inputsOf)].sort((a, b) => a.order - b.order);
 
 /** For each column that is needed, the order of the last layer that reads it. */
 function lastReads(layers: readonly Layer[], wanted: readonly Sql[]): Map<string, number> {
@@ -66,7 +63,7 @@ type Clauses = Pick<Select, 'where' | 'groupBy' | 'having' | 'orderBy' | 'limit'
 /** A query of these columns of a layer, with a named query for each layer that they need. */
 export function emit(last: Layer, columns: readonly Output[], clauses: Clauses = {}): Select {
   const { where, groupBy = [], having, orderBy = [] } = clauses;
-  const layers = reachable(last);
+  const layers = layersUpTo(last);
   const reads = lastReads(layers, [
     ...columns.map(({ sql }) => sql),
     ...groupBy,

@@ -1,6 +1,7 @@
 import type { CheckedDataset, CheckedTarget } from '../../check/checked.ts';
 import { definitionsIn } from '../../check/origins.ts';
 import { identifiersOf } from '../../govern/numbers.ts';
+import { reachable } from '../../model/reachable.ts';
 import { isNumber } from '../../model/type.ts';
 import { type Expr, type Field, fieldsOf, partsOf } from '../../rule/expr.ts';
 
@@ -10,8 +11,7 @@ export const tolerance = 1e-9;
 /** Every part of the rules of a target that a field is made by. */
 function partsBehind(target: CheckedTarget, field: Field): Expr[] {
   const definitions = definitionsIn(target);
-  const fields = new Set([field]);
-  for (const each of fields) for (const used of definitions.get(each)?.flatMap(fieldsOf) ?? []) fields.add(used);
+  const fields = reachable([field], (each) => definitions.get(each)?.flatMap(fieldsOf) ?? []);
   return [...fields].flatMap((each) => definitions.get(each) ?? []).flatMap((rule) => partsOf(rule));
 }
 

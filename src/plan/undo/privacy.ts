@@ -1,5 +1,6 @@
 import type { CheckedTarget } from '../../check/checked.ts';
 import { definitionsIn } from '../../check/origins.ts';
+import { reachable } from '../../model/reachable.ts';
 import type { StoredTable } from '../../model/stored.ts';
 import { type Field, fieldsOf } from '../../rule/expr.ts';
 import type { Privacy } from './record.ts';
@@ -18,8 +19,7 @@ function masksIn(target: CheckedTarget): Masks {
       inherited.set(fields[dataset.columns.indexOf(column)] ?? column, names);
   const definitions = definitionsIn(target);
   for (const column of inherited.size > 0 ? target.columns : []) {
-    const behind = new Set([column]);
-    for (const each of behind) for (const used of definitions.get(each)?.flatMap(fieldsOf) ?? []) behind.add(used);
+    const behind = reachable([column], (each) => definitions.get(each)?.flatMap(fieldsOf) ?? []);
     const names = new Set([...behind].flatMap((field) => inherited.get(field) ?? []));
     if (names.size > 0) masks.set(column, [...names]);
   }

@@ -1,3 +1,5 @@
+import { byKey } from '../../model/order.ts';
+
 /** A product of words, each to a power. */
 export interface Unit {
   readonly kind: 'unit';
@@ -19,7 +21,7 @@ export const unitHint = 'A unit is words joined by `*` and `/`, such as `USD/ite
 function unitOf(terms: Iterable<readonly [string, number]>): Unit {
   const sums = new Map<string, number>();
   for (const [word, power] of terms) sums.set(word, (sums.get(word) ?? 0) + power);
-  const powers = [...sums].filter(([, power]) => power !== 0).sort(([a], [b]) => (a < b ? -1 : 1));
+  const powers = [...sums].filter(([, power]) => power !== 0).sort(byKey);
   const side = (sign: number) =>
     powers.flatMap(([word, power]) => {
       const times = power * sign;

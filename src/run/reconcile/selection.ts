@@ -1,6 +1,7 @@
 import type { CheckedDataset, CheckedProject, CheckedTarget } from '../../check/checked.ts';
 import { inputsOf, isStored } from '../../check/inputs.ts';
 import { UsageError } from '../../model/errors.ts';
+import { reachable } from '../../model/reachable.ts';
 import { metricAsTarget } from '../../plan/reconcile/metric.ts';
 import { bothSides, sides, type Twins, twinsIn } from '../../plan/reconcile/pairing.ts';
 import type { BothSides } from '../../plan/reconcile/sides.ts';
@@ -47,8 +48,10 @@ export function selectTwins(models: BothSides<CheckedProject>, patterns: readonl
     targets: [...models[side].targets, ...metrics.flatMap((twins) => twins[side] ?? [])],
   }));
   const needed = bothSides((side) => {
-    const found = new Set<CheckedDataset>([...targets, ...metrics].flatMap((twins) => twins[side] ?? []));
-    for (const reader of found) for (const input of reader.reads) found.add(input);
+    const found = reachable<CheckedDataset>(
+      [...targets, ...metrics].flatMap((twins) => twins[side] ?? []),
+      ({ reads }) => reads,
+    );
     return projects[side].targets.filter((target) => found.has(target) && isStored(target));
   });
   return { targets, metrics, projects, needed };

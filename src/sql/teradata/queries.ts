@@ -1,4 +1,5 @@
 import { present } from '../../model/errors.ts';
+import { firstFree } from '../../model/names.ts';
 import { cast, coalesce, column, FALSE, form, integer, NULL, op, over, select } from '../build.ts';
 import type { PrintKit } from '../grammar.ts';
 import { joined } from '../print-expression.ts';
@@ -82,8 +83,7 @@ export function queryPrinter(kit: PrintKit): Queries {
     const known = names.get(item);
     if (known) return known;
     const body = kit.atMargin(() => kit.bracketed(item.query, true));
-    let fresh = name;
-    for (let count = 2; taken.has(fresh); count++) fresh = `${name}_${count}`;
+    const fresh = firstFree(name, (each) => taken.has(each));
     taken.add(fresh);
     names.set(item, fresh);
     texts.push(`${kit.name(fresh)} as ${body}`);

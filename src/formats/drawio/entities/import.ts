@@ -7,6 +7,7 @@ import {
   endName,
   keyOf,
 } from '../../../model/diagram.ts';
+import { groupBy } from '../../../model/group-by.ts';
 import { nameKey } from '../../../model/names.ts';
 import type { FoundReference, FoundTable, TableName } from '../../catalog/found.ts';
 import { firstOf, importedFrom } from '../../catalog/imported.ts';
@@ -117,12 +118,10 @@ function whyNot({ kind, child, parent }: DrawnRelationship, table: Table | undef
 }
 
 function uniqueLists(attributes: readonly DrawnAttribute[]): string[][] {
-  const lists = new Map<string, string[]>();
-  for (const { name, unique } of attributes) {
-    for (const id of unique.map((mark) => (/\d/.test(mark) ? mark : ` ${name}`)))
-      lists.set(id, [...(lists.get(id) ?? []), name]);
-  }
-  return [...lists.values()];
+  const marked = attributes.flatMap(({ name, unique }) =>
+    unique.map((mark) => ({ name, list: /\d/.test(mark) ? mark : ` ${name}` })),
+  );
+  return Array.from(groupBy(marked, ({ list }) => list).values(), (members) => members.map(({ name }) => name));
 }
 
 function foundTable({ name, first, page, attributes, key, references }: Table): FoundTable {

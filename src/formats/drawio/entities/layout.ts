@@ -1,3 +1,4 @@
+import { groupBy } from '../../../model/group-by.ts';
 import { memoized } from '../../../model/memoized.ts';
 import type { Box, Cell, EdgeEnd, Page, Point } from '../read.ts';
 
@@ -21,7 +22,7 @@ export class Layout {
   readonly shapes: readonly Cell[];
   readonly edges: readonly Cell[];
   private readonly byId: ReadonlyMap<string | undefined, Cell>;
-  private readonly byParent = new Map<string | undefined, Cell[]>();
+  private readonly byParent: ReadonlyMap<string | undefined, readonly Cell[]>;
   private readonly boxesOf = memoized((cells: readonly Cell[]) => cells.map((cell) => this.box(cell)));
 
   constructor({ cells }: Page) {
@@ -30,11 +31,7 @@ export class Layout {
     const vertices = distinct.filter(({ kind }) => kind === 'vertex');
     this.shapes = vertices.filter(({ parent }) => this.cell(parent)?.kind !== 'edge');
     this.edges = distinct.filter(({ kind }) => kind === 'edge');
-    for (const cell of vertices) {
-      const siblings = this.byParent.get(cell.parent);
-      if (siblings) siblings.push(cell);
-      else this.byParent.set(cell.parent, [cell]);
-    }
+    this.byParent = groupBy(vertices, ({ parent }) => parent);
   }
 
   cell(id: string | undefined): Cell | undefined {

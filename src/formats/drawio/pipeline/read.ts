@@ -1,4 +1,5 @@
 import { nameKey } from '../../../model/names.ts';
+import { reachable } from '../../../model/reachable.ts';
 import { parseType } from '../../../model/type-spelling.ts';
 import type { Imported, ImportNote, Keys, Written } from '../../definitions.ts';
 import type { Page } from '../read.ts';
@@ -139,20 +140,13 @@ function holdLooseEnds(draft: Draft, output: Block, { steps, arrows }: Chain, us
   }
 }
 
-/** The outputs, and every box that leads to one. */
-function leadingTo(outputs: readonly Block[]): Set<Block> {
-  const found = new Set(outputs);
-  for (const { into } of found) for (const { from } of into) if (from) found.add(from);
-  return found;
-}
-
 /** A target for each output of a page. All of it is read from what the page shows. */
 export function pipelineTargets(page: Page, isKnown: IsKnown = () => false): Imported {
   const { blocks, arrows } = blocksOf(page);
   const notes: ImportNote[] = [];
   const note = (kind: ImportNote['kind'], message: string) => notes.push({ kind, where: page.name, message });
   const outputs = blocks.filter(({ kind }) => kind === 'output');
-  const used = leadingTo(outputs);
+  const used = reachable(outputs, ({ into }) => into.flatMap(({ from }) => from ?? []));
   const strays = blocks.filter((block) => block.kind && !isDataset(block) && !used.has(block) && !block.into[0]?.from);
   const places = new Map(blocks.map((block, index) => [block, index]));
   const drawn = new Set(
