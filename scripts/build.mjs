@@ -25,12 +25,14 @@ const bundled = [
 const provideRequire =
   "import { createRequire as __createRequire } from 'node:module'; const require = __createRequire(import.meta.url);";
 
-// Node 20 runs the object spreads in js-yaml's parser far slower than what esbuild turns them into.
-const withoutSpreads = {
-  name: 'js-yaml without spreads',
+// Every command reads these two, of which much is comments. Node 20 also runs the object spreads in js-yaml's parser far
+// slower than what esbuild turns them into.
+const leaner = { minifyWhitespace: true, supported: { 'object-rest-spread': false } };
+const withLeanParsers = {
+  name: 'js-yaml and commander without comments and spreads',
   setup: (plugin) =>
-    plugin.onLoad({ filter: /js-yaml\.mjs$/ }, async ({ path }) => ({
-      contents: (await transform(readFileSync(path, 'utf8'), { supported: { 'object-rest-spread': false } })).code,
+    plugin.onLoad({ filter: /js-yaml\.mjs$|commander.lib.\w+\.js$/ }, async ({ path }) => ({
+      contents: (await transform(readFileSync(path, 'utf8'), leaner)).code,
     })),
 };
 
@@ -56,7 +58,7 @@ async function bundle() {
     logLevel: 'warning',
   };
   const { inputs } = (await build({ ...options, write: false, plugins: [withSite] })).metafile;
-  const { metafile } = await build({ ...options, plugins: [withoutSpreads, withSite, withOneCoreChunk(inputs)] });
+  const { metafile } = await build({ ...options, plugins: [withLeanParsers, withSite, withOneCoreChunk(inputs)] });
   chmodSync(join(dist, 'cli.js'), 0o755);
   return metafile;
 }

@@ -29,7 +29,7 @@ import { declaredTimeline } from './time.ts';
 function checkSeparators({ decimal, thousands }: Source, report: Report): void {
   if (decimal && !['.', ','].includes(decimal.value)) report('invalid-value', decimal, '`decimal` is "." or ",".');
   if (!thousands) return;
-  if (!/^[.,'’_ ]$/.test(thousands.value))
+  if (!/^[.,'\u2019_ ]$/.test(thousands.value))
     report('invalid-value', thousands, '`thousands` is a point, a comma, a space, an underscore or an apostrophe.');
   if (thousands.value === (decimal?.value ?? '.')) {
     report(

@@ -1,13 +1,16 @@
 import { createRequire } from 'node:module';
 import type { Report } from '../model/diagnostic.ts';
 import { nameKey } from '../model/names.ts';
+import { unicodePattern } from '../model/pattern.ts';
 import { type Text, within } from '../model/position.ts';
 
 const [mostSteps, mostCharacters] = [200_000, 100_000];
 const [mostMegabytes, usualMegabytes] = [64, 4096];
 
 /** Anything but `{{ name }}`, which needs no engine. */
-const needsJinja = /\{[%#]|\{\{(?!\s*[\p{L}_][\p{L}\p{N}_]*\s*\}\})/u;
+const needsJinja = unicodePattern('u', String.raw`\{[%#]|\{\{(?!\s*[\p{L}_][\p{L}\p{N}_]*\s*\}\})`);
+const unqualifiedWord = unicodePattern('gu', String.raw`(?<![.\p{L}\p{N}_])[\p{L}\p{N}_]+`);
+
 const quotedOrComment = /'(?:[^']|'')*'|"[^"]*"|--[^\n]*|\/\*[\s\S]*?\*\//g;
 
 /** An argument while the template is rendered. Any filter that changes text spoils it, and so is noticed. */
@@ -53,7 +56,7 @@ function rendered(written: Text, params: readonly string[], report: Report): Tex
   for (const { 0: tag, 1: test = '', index } of written.value.matchAll(/\{%[-+]?\s*(?:el)?if\b([\s\S]*?)%\}/g)) {
     const tested = test
       .replace(quotedOrComment, '')
-      .match(/(?<![.\p{L}\p{N}_])[\p{L}\p{N}_]+/gu)
+      .match(unqualifiedWord())
       ?.find((word) => params.includes(word));
     if (!tested) continue;
     report(
@@ -83,7 +86,7 @@ function rendered(written: Text, params: readonly string[], report: Report): Tex
 
 /** A function's template as SQL in which only its `{{ arguments }}` are left. Undefined after a report. */
 export function expandTemplate(written: Text, params: readonly string[], report: Report): Text | undefined {
-  const sql = needsJinja.test(written.value) ? rendered(written, params, report) : written;
+  const sql = needsJinja().test(written.value) ? rendered(written, params, report) : written;
   if (!sql) return undefined;
   const keys = params.map(nameKey);
   for (const { 0: piece, index } of sql.value.matchAll(quotedOrComment)) {

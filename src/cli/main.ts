@@ -1,4 +1,5 @@
 #!/usr/bin/env node
+import module from 'node:module';
 import { CommanderError } from 'commander';
 import { allowJitTuning } from '../commands/project/jit.ts';
 import { UsageError } from '../model/errors.ts';
@@ -17,6 +18,8 @@ function asUsageError({ code, message }: CommanderError): UsageError {
   return new UsageError(problem, suggestion ?? 'Add --help to see the commands and their options.');
 }
 
+// Node has this from 22 on. It keeps what V8 compiles of the commands, for the next start.
+(module as { enableCompileCache?(): unknown }).enableCompileCache?.();
 allowJitTuning();
 const args = process.argv.slice(2);
 try {

@@ -22,3 +22,9 @@ export function memoized<Key, Value extends object | string>(
 export function weaklyMemoized<Key extends object, Value extends object | string>(make: (key: Key) => Value) {
   return memoized(make, new WeakMap<Key, Value>());
 }
+
+/** A value that is made at its first use. */
+export function once<Value extends object>(make: () => Value): () => Value {
+  let made: Value | undefined;
+  return () => (made ??= make());
+}

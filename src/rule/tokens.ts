@@ -1,3 +1,4 @@
+import { unicodePattern } from '../model/pattern.ts';
 import { RuleSyntaxError, type Span } from './syntax.ts';
 
 export interface Token extends Span {
@@ -14,7 +15,7 @@ const keywords = new Set(
 
 const gap = /(?:\s+|--[^\n]*|\/\*[\s\S]*?\*\/)+/y;
 const asciiWord = /[a-z_]\w*(?![\w\u0080-\uffff])/iy;
-const anyWord = /[\p{L}\p{N}_][\p{L}\p{N}\p{M}_]*/uy;
+const anyWord = unicodePattern('uy', String.raw`[\p{L}\p{N}_][\p{L}\p{N}\p{M}_]*`);
 const number = /(?:\d+(?:\.\d*)?|\.\d+)(?:e[+-]?\d+)?(?![\w\u00c0-\uffff])/iy;
 const bareDate = /\d{4}-\d\d-\d\d\b/y;
 const symbol = /<>|!=|<=|>=|\|\||::|==|&&|[-+*/%=<>(),.]/y;
@@ -82,7 +83,7 @@ function tokenAt(source: string, start: number): Token {
     const value = quoted.slice(1, -1).replaceAll(close + close, close);
     return { kind: first === "'" ? 'string' : 'quoted', value, key: '', start, end: start + quoted.length };
   }
-  const letters = matchAt(anyWord, source, start);
+  const letters = matchAt(anyWord(), source, start);
   if (letters) return word(letters, start);
   const hint = strayHints[first] ?? 'Write a name that holds a symbol [in brackets].';
   throw new RuleSyntaxError({ start, end: start + 1 }, `\`${first}\` has no meaning in a rule.`, hint);

@@ -1,4 +1,5 @@
 import { firstFree, nameKey } from '../../model/names.ts';
+import { unicodePattern } from '../../model/pattern.ts';
 import type { Text } from '../../model/position.ts';
 import { builtinNamed } from '../../rule/builtins/index.ts';
 import type { NameNode, Node, Span } from '../../rule/syntax.ts';
@@ -36,9 +37,12 @@ export function rewritten(rule: Text, whole: Span, changes: readonly (readonly [
 
 export const wholeOf = ({ value }: Text): Span => ({ start: 0, end: value.length });
 
+const wordPart = unicodePattern('gu', String.raw`[\p{L}\p{N}]+`);
+
+const needsQuotes = unicodePattern('u', String.raw`^[^\p{L}\p{N}_(]|[,[\]{}#\n\r\t]|:(?:\s|$)`);
+
 /** Text that YAML reads back as it is, inside braces too. */
-export const scalar = (text: string): string =>
-  /^[^\p{L}\p{N}_(]|[,[\]{}#\n\r\t]|:(?:\s|$)/u.test(text) ? JSON.stringify(text) : text;
+export const scalar = (text: string): string => (needsQuotes().test(text) ? JSON.stringify(text) : text);
 
 export type Named = readonly [name: string, rule: string];
 
@@ -68,7 +72,7 @@ export function namer(row: Row, taken: readonly string[] = []): (rule: Text, nod
   return (rule, node) => {
     const known = given.get(textOf(rule, node));
     if (known) return known;
-    const words = wordsOf(node).flatMap((word) => word.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? []);
+    const words = wordsOf(node).flatMap((word) => word.toLowerCase().match(wordPart()) ?? []);
     const stem = [...(words.length < 2 || /^\d/.test(words[0] ?? '') ? ['derived'] : []), ...words]
       .slice(0, 5)
       .join('_');

@@ -1,4 +1,6 @@
 import { distance } from 'fastest-levenshtein';
+import { once } from '../../model/memoized.ts';
+import { unicodePattern } from '../../model/pattern.ts';
 
 /** What a column of a sheet can hold, with the headers that say so. The first is the one that messages use. */
 const spellings = {
@@ -69,20 +71,22 @@ export const [sourceLayer, targetLayer] = [0, layers.length - 1];
 
 const layerByWord = new Map(layerWords.flatMap((words, layer) => words.map((word) => [word, layer] as const)));
 
+const meaningless = unicodePattern('gu', String.raw`\((?:s|y\W*n|yes\W*no|if any|optional)\)|\by\/n\b|[^\p{L}\p{N}]`);
+
 /** Without case, punctuation, a remark in brackets or a plural. */
 export function headerKey(header: string): string {
-  return header
-    .normalize('NFKC')
-    .toLowerCase()
-    .replace(/\((?:s|y\W*n|yes\W*no|if any|optional)\)|\by\/n\b|[^\p{L}\p{N}]/gu, '');
+  return header.normalize('NFKC').toLowerCase().replace(meaningless(), '');
 }
 
 const singular = (key: string) => key.replace(/(?<=..)(?:flag|indicator|ind)$|s$/, '');
 
-const roleByKey = new Map(
-  Object.entries(spellings).flatMap(([role, list]) =>
-    list.split(',').map((spelling) => [singular(headerKey(spelling)), role as Role] as const),
-  ),
+const roleByKey = once(
+  () =>
+    new Map(
+      Object.entries(spellings).flatMap(([role, list]) =>
+        list.split(',').map((spelling) => [singular(headerKey(spelling)), role as Role] as const),
+      ),
+    ),
 );
 
 export const headerOf = (role: Role): string => spellings[role].replace(/,.*/, '');
@@ -110,7 +114,7 @@ export function headingOf(header: string): Heading | undefined {
   const key = headerKey(header);
   if (/^check\d+$/.test(key)) return { role: 'check' };
   for (const { layer, rest } of readings(key)) {
-    const role = roleByKey.get(singular(rest));
+    const role = roleByKey().get(singular(rest));
     if (role) return { role, layer };
   }
   const dialect = /^sql[ _](\w+)$/i.exec(header.trim())?.[1]?.toLowerCase();
@@ -138,7 +142,7 @@ export function nearHeader(header: string): string | undefined {
     if (known.length < 5) return known.length === 4 && apart <= 2 && sorted(known) === sorted(key);
     return apart <= (known.length >= 10 || sorted(known) === sorted(key) ? 2 : 1);
   };
-  for (const [known, role] of roleByKey) {
+  for (const [known, role] of roleByKey()) {
     if (role === 'ignore') continue;
     if (isNear(known)) return headerOf(role);
     const layer = layers.find((each) => isNear(each + known));

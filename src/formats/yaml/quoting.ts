@@ -1,4 +1,5 @@
 import type { DiagnosticCode } from '../../model/diagnostic.ts';
+import { unicodePattern } from '../../model/pattern.ts';
 
 /** A way in which YAML's own punctuation takes over a value that was meant as text. */
 export interface Trap {
@@ -40,13 +41,13 @@ export const traps = {
   symbol: (value: string) => trap(`YAML gives \`${value.charAt(0)}\` a meaning at the start of a value.`, value),
 } satisfies Record<string, (value: string) => Trap>;
 
-const wordCharacter = /[\p{L}\p{N}]/u;
+const wordCharacter = unicodePattern('u', String.raw`[\p{L}\p{N}]`);
 
 /** The apostrophe of `it's` and the inches of `5"` open nothing. */
 function opensQuote(text: string, at: number, start: number): boolean {
   const character = text[at];
   if (character !== "'" && character !== '"') return false;
-  return at === start || !wordCharacter.test(text.charAt(at - 1));
+  return at === start || !wordCharacter().test(text.charAt(at - 1));
 }
 
 /**

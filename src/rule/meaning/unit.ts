@@ -1,5 +1,6 @@
 import { byKey } from '../../model/order.ts';
 
+import { unicodePattern } from '../../model/pattern.ts';
 /** A product of words, each to a power. */
 export interface Unit {
   readonly kind: 'unit';
@@ -37,7 +38,9 @@ export function multiplied(a: Unit, b: Unit, exponent = 1): Unit {
   return unitOf([...a.powers, ...[...b.powers].map(([word, power]) => [word, power * exponent] as const)]);
 }
 
-export const isUnitWord = (text: string): boolean => /^[\p{L}\p{Sc}%°_][\p{L}\p{N}\p{Sc}%°_]*$/u.test(text);
+const unitWord = unicodePattern('u', String.raw`^[\p{L}\p{Sc}%\xb0_][\p{L}\p{N}\p{Sc}%\xb0_]*$`);
+
+export const isUnitWord = (text: string): boolean => /^[a-z]+$/i.test(text) || unitWord().test(text);
 
 /** Reads from left to right, so `a/b*c` is `a*c/b`. */
 export function parseUnit(written: string): Unit | undefined {

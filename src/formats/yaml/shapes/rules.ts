@@ -1,3 +1,4 @@
+import { unicodePattern } from '../../../model/pattern.ts';
 import type { Text } from '../../../model/position.ts';
 import type { NamedRule, RawSql } from '../../../model/project.ts';
 import { type Findings, type Node, type Scalar, written } from '../node.ts';
@@ -6,7 +7,7 @@ import { converted, named, type Shape } from '../shape.ts';
 import { reportComment } from './comments.ts';
 import { anyScalar, asScalar } from './scalars.ts';
 
-const bareWords = /^[\p{L}_][\p{L}\p{M}\p{N}_\s]*$/u;
+const bareWords = unicodePattern('u', String.raw`^[\p{L}_][\p{L}\p{M}\p{N}_\s]*$`);
 const operatorWord = /^(?:not|case)\s|\s(?:and|or|is|in|like|between)\s/i;
 /** What YAML makes of a pattern's `\b` or `\0` inside double quotes. */
 const controlCharacter = /(?![\t\r\n])\p{Cc}/u;
@@ -15,7 +16,9 @@ const date = /^(?:\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{4})(?:[T ]\d\
 
 /** Whether quotes around this would, in SQL, have made it a constant, and without them it is something else. */
 function readsAsConstant(value: string): boolean {
-  return value === '' || number.test(value) || date.test(value) || (bareWords.test(value) && !operatorWord.test(value));
+  return (
+    value === '' || number.test(value) || date.test(value) || (bareWords().test(value) && !operatorWord.test(value))
+  );
 }
 
 function reportQuotes(scalar: Scalar, { report }: Findings): undefined {

@@ -1,3 +1,4 @@
+import { unicodePattern } from '../../../model/pattern.ts';
 import type { Text } from '../../../model/position.ts';
 import { field, record } from '../record.ts';
 import { converted, named, type Shape } from '../shape.ts';
@@ -16,7 +17,7 @@ export interface Remote {
 
 const notionId = /^(?:https:\/\/[^?#]*[/-])?([\da-f]{8}(?:-?[\da-f]{4}){3}-?[\da-f]{12})\/?(?:[?#].*)?$/i;
 const googleId = /^(?:https:\/\/(?:docs|drive)\.google\.com\/[^?#]*\bd\/)?([\w-]{20,})(?:[/?#].*)?$/;
-const fileName = /^[\p{L}\p{N}][\p{L}\p{N}_-]{0,59}$/u;
+const fileName = unicodePattern('u', String.raw`^[\p{L}\p{N}][\p{L}\p{N}_-]{0,59}$`);
 
 function idOrLink(pattern: RegExp, what: string, hint: string): Shape<string> {
   return converted(word, (text, key, { report }) => {
@@ -56,7 +57,7 @@ const keys = record({
 const remote: Shape<Remote> = {
   read(node, name, findings) {
     const { notion, google, dataSource, datasets } = keys.read(node, name, findings) ?? {};
-    if (!fileName.test(name.value)) {
+    if (!fileName().test(name.value)) {
       const hint = 'Use up to 60 letters, digits, `_` and `-`.';
       findings.report('invalid-value', name, `\`${name.value}\` cannot name a file under \`model/\`.`, hint);
       return undefined;
