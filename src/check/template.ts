@@ -1,5 +1,6 @@
 import { createRequire } from 'node:module';
 import type { Report } from '../model/diagnostic.ts';
+import { messageOf } from '../model/errors.ts';
 import { nameKey } from '../model/names.ts';
 import { unicodePattern } from '../model/pattern.ts';
 import { type Text, within } from '../model/position.ts';
@@ -43,7 +44,7 @@ function render(source: string, params: readonly string[]): string {
 }
 
 function reportFailure(written: Text, error: unknown, report: Report): void {
-  const [said = ''] = (error instanceof Error ? error.message : String(error)).split('\n');
+  const [said = ''] = messageOf(error).split('\n');
   const lines = written.value.split('\n');
   const line = Math.min(Number(/:(\d+)\)$/.exec(said)?.[1] ?? 1), lines.length) - 1;
   const start = lines.slice(0, line).reduce((sum, { length }) => sum + length + 1, 0);

@@ -92,3 +92,8 @@ export interface Warehouse {
   attachments?(session: Session, table: StoredTable, staying: readonly StoredColumn[]): Promise<string[]>;
   close(): Promise<void>;
 }
+
+export const closedError = () => new MapwrightError('The connection to the warehouse is closed.');
+
+export const notAQuery = (hint: string) =>
+  new MapwrightError('Only queries can be run here: the warehouse is read-only.', hint);

@@ -45,3 +45,5 @@ export class DataError extends MapwrightError {
       );
   }
 }
+
+export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));

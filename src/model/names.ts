@@ -43,3 +43,6 @@ export function firstFree(stem: string, isTaken: (name: string) => boolean): str
   for (let number = 2; isTaken(name); number++) name = `${stem}_${number}`;
   return name;
 }
+
+/** DuckDB, and Postgres outside quotes, ignore the case of ASCII letters only. */
+export const asciiLower = (name: string): string => name.replace(/[A-Z]+/g, (letters) => letters.toLowerCase());

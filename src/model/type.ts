@@ -57,6 +57,11 @@ export function isNumber(type: Type): boolean {
   return type.kind === 'double' || isExact(type);
 }
 
+/** A stored type that Mapwright does not know is read through its text. */
+export function isReadAsText(type: Type): boolean {
+  return type.kind === 'text' || type.kind === 'unknown';
+}
+
 /** Whether the type has a calendar day in it. */
 export function isDated(type: Type): boolean {
   return type.kind === 'date' || type.kind === 'timestamp' || type.kind === 'timestamptz';
@@ -92,4 +97,9 @@ export function fits(from: Type, to: Type): boolean {
   if (to.kind === 'decimal') return scaleOf(from) <= to.scale && wholeDigits(from) <= wholeDigits(to);
   if (isInteger(to)) return scaleOf(from) === 0 && 10 ** wholeDigits(from) < 2 ** integerBits[to.kind];
   return to.kind === 'double' && wholeDigits(from) + scaleOf(from) <= 15;
+}
+
+/** The exact number among some types that holds the values of all of them. */
+export function widestExact(all: readonly Type[]): Type | undefined {
+  return all.find((wide) => isExact(wide) && all.every((narrow) => fits(narrow, wide)));
 }

@@ -1,5 +1,5 @@
 import { present } from '../model/errors.ts';
-import { isInteger, type Type, typeName, types } from '../model/type.ts';
+import { isInteger, isReadAsText, type Type, typeName, types } from '../model/type.ts';
 import { emit } from '../plan/query/emit.ts';
 import type { Reading } from '../plan/read/column.ts';
 import { trimmed } from '../rule/convert/convert.ts';
@@ -84,7 +84,7 @@ export function columnQuery(reading: Reading, subject: Subject, counting: Counti
   const approximate = counting === 'estimate';
   const scan = new Scan(reading, [subject], counting === 'exact');
   const [raw, read, { share, weight }] = [present(scan.raws[0]), present(scan.reads[0]), scan];
-  const isText = ['text', 'unknown'].includes(storedAs(reading.relation, subject).type.kind);
+  const isText = isReadAsText(storedAs(reading.relation, subject).type);
 
   const typed = share(read.sql);
   const failed = read.canFail ? (read.failed ?? and(isNull(typed), notNull(read.attempted))) : FALSE;

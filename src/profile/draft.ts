@@ -1,6 +1,6 @@
 import type { Keys, Written } from '../formats/definitions.ts';
 import { yamlText } from '../formats/yaml/write.ts';
-import { isBlank, nameByPlace } from '../model/blank-headers.ts';
+import { isBlank, keysOfHeaders, nameByPlace } from '../model/blank-headers.ts';
 import { nameKey } from '../model/names.ts';
 import { fileColumns } from '../model/stored.ts';
 import { typeName } from '../model/type.ts';
@@ -25,7 +25,7 @@ function shortened(name: string, bytes: number): string {
 /** A column is named as its header, unless that is blank, repeated, or no name on some engine. */
 export function namedHeaders(headers: readonly string[]): NamedHeader[] {
   const keys = headers.map(nameKey);
-  const taken = new Set(headers.map((header, place) => nameKey(header.trim() || nameByPlace(headers, place))));
+  const taken = keysOfHeaders(headers);
   return headers.map((header, place) => {
     if (isBlank(header)) return { name: nameByPlace(headers, place), nameless: true };
     const [key, name] = [nameKey(header), header.replace(/[\s\p{Cc}]+/gu, ' ').trim()];

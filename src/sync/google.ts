@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { GoogleAuth, type JWTInput } from 'google-auth-library';
-import { MapwrightError } from '../model/errors.ts';
+import { MapwrightError, messageOf } from '../model/errors.ts';
 import { type Access, type Fetch, patientFetch, quoting, type Service, tokenIn } from './http.ts';
 
 const google: Service = {
@@ -61,14 +61,14 @@ async function signIn(access: Access, fetch: Fetch): Promise<Identity> {
     return { token: token ?? '', account: key.client_email, quotaProject: key.quota_project_id };
   } catch (error) {
     throw new MapwrightError(
-      `Signing in to Google failed${quoting((error as Error).message, key.refresh_token)}`,
+      `Signing in to Google failed${quoting(messageOf(error), key.refresh_token)}`,
       `Check the file that ${keyVariable} names, and this machine's clock.`,
     );
   }
 }
 
 async function answerOf(response: Response): Promise<Answer> {
-  return { ...((await response.json().catch(() => ({}))) as Answer) };
+  return Object(await response.json().catch(() => ({})));
 }
 
 async function refusal(response: Response, { token, account = 'the account' }: Identity): Promise<MapwrightError> {

@@ -1,5 +1,5 @@
 import { readFileSync, statSync } from 'node:fs';
-import { checkWorkbookSize } from '../../engine/files/xlsx-workbook.ts';
+import { checkWorkbookSize } from '../../engine/files/xlsx-limits.ts';
 import type { Imported, ImportNote } from '../../formats/definitions.ts';
 import { readColumnReport } from '../../formats/erwin/report.ts';
 import { reportHeaders, roleOf } from '../../formats/erwin/report-headers.ts';

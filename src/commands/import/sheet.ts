@@ -1,7 +1,7 @@
 import { readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { checkProject } from '../../check/project.ts';
-import { checkWorkbookSize } from '../../engine/files/xlsx-workbook.ts';
+import { checkWorkbookSize } from '../../engine/files/xlsx-limits.ts';
 import type { ImportNote } from '../../formats/definitions.ts';
 import { writtenOf } from '../../formats/meta/settings.ts';
 import { entriesOf, mapOf, under } from '../../formats/sheet/nodes.ts';

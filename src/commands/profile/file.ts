@@ -4,10 +4,9 @@ import type { CheckedSource } from '../../check/checked.ts';
 import { findFiles } from '../../engine/files/find-files.ts';
 import type { FileRequest, OwnHeading } from '../../engine/warehouse.ts';
 import { separatorNames } from '../../formats/yaml/shapes/scalars.ts';
-import { nameByPlace } from '../../model/blank-headers.ts';
+import { keysOfHeaders } from '../../model/blank-headers.ts';
 import { DataError, MapwrightError, present, UsageError } from '../../model/errors.ts';
 import { isSeparator } from '../../model/file-format.ts';
-import { nameKey } from '../../model/names.ts';
 import { placeOf } from '../../model/position.ts';
 import type { FileSettings } from '../../model/project.ts';
 import { draftText, sourceNameFor } from '../../profile/draft.ts';
@@ -66,7 +65,7 @@ function refuseToDraft({ root, project }: Compiled, name: string, file: string, 
 /** If a personal column is not where it was declared to be, any column may be it, and the header may be a row of data. */
 function requirePersonal(fields: readonly Field[], headings: readonly OwnHeading[]): void {
   for (const { file, headers } of headings) {
-    const keys = new Set(headers.map((header, place) => nameKey(header.trim() || nameByPlace(headers, place))));
+    const keys = keysOfHeaders(headers);
     const lost = fields.find((field) => !headerKeys(field).some((key) => keys.has(key)));
     if (!lost) continue;
     throw new MapwrightError(

@@ -1,6 +1,7 @@
 import type { StoredColumn, StoredTable } from '../../model/stored.ts';
 import { quoteName, quoteText } from '../../sql/duckdb/quote.ts';
 import type { Session } from '../warehouse.ts';
+import { fullName, inOwnDatabase } from './catalog.ts';
 
 /** The names in an index's expressions, which DuckDB lists as text. */
 const namesIn = (expressions: string) =>
@@ -13,8 +14,8 @@ export async function attachments(
   { table: { schema = 'main', name }, columns }: StoredTable,
   staying: readonly StoredColumn[],
 ): Promise<string[]> {
-  const table = `${quoteName(schema)}.${quoteName(name)}`;
-  const own = `database_name = current_database() and schema_name = ${quoteText(schema)} and table_name = ${quoteText(name)}`;
+  const table = fullName({ schema, name });
+  const own = `${inOwnDatabase} and schema_name = ${quoteText(schema)} and table_name = ${quoteText(name)}`;
   const stays = new Set(staying.map((each) => each.name.toLowerCase()));
   const lost = new Set(columns.map((each) => each.name.toLowerCase()).filter((each) => !stays.has(each)));
   const details = await session.query(`select column_name, comment, is_nullable from duckdb_columns() where ${own}`);

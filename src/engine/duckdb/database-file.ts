@@ -11,8 +11,8 @@ import {
 } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { MapwrightError } from '../../model/errors.ts';
-import { engineError, messageOf } from './engine-error.ts';
+import { MapwrightError, messageOf } from '../../model/errors.ts';
+import { engineError } from './engine-error.ts';
 
 export type AccessMode = 'read' | 'write';
 

@@ -1,10 +1,9 @@
 import type { DescribedColumn, DescribedTable, Description } from '../../model/described.ts';
-import { MapwrightError } from '../../model/errors.ts';
+import { DataError, MapwrightError } from '../../model/errors.ts';
 import { quoteName, quoteText } from '../../sql/duckdb/quote.ts';
 import type { Session } from '../warehouse.ts';
+import { fullName, inOwnDatabase } from './catalog.ts';
 import { storedType } from './stored-type.ts';
-
-const own = 'database_name = current_database()';
 
 const tablesSql = (chosen: string) => `
   select json_object('schema', schema_name, 'name', table_name, 'kind', kind, 'comment', comment,
@@ -37,8 +36,6 @@ interface Listed extends Pick<DescribedTable, 'schema' | 'name' | 'kind' | 'comm
   readonly indexes: readonly { name: string; terms: string[] | null }[];
 }
 
-const fullName = (schema: string, name: string) => `${quoteName(schema)}.${quoteName(name)}`;
-
 /**
  * The catalog has the columns that a view had when it was made, until a query names the view. Gives the views that no
  * longer work, each with the reason. One broken view among many costs a few queries.
@@ -50,7 +47,7 @@ async function bindViews(session: Session, views: readonly string[]): Promise<[s
     return [];
   } catch (error) {
     if (!(error instanceof MapwrightError)) throw error;
-    const said = 'discreet' in error ? '.' : `: ${error.message.split('\n')[0]}`;
+    const said = error instanceof DataError ? '.' : `: ${error.message.split('\n')[0]}`;
     if (views.length === 1) return views.map((view) => [view, `Its query no longer works${said}`]);
     const half = views.length >> 1;
     return [...(await bindViews(session, views.slice(0, half))), ...(await bindViews(session, views.slice(half)))];
@@ -65,7 +62,7 @@ function enumValues(spelling: string): string[] | undefined {
 function described({ constraints, indexes, ...table }: Listed): DescribedTable {
   const ofKind = (wanted: string) => constraints.filter(({ kind }) => kind === wanted);
   const columnOf = (term: string) =>
-    table.columns.find(({ name }) => [name, `"${name.replaceAll('"', '""')}"`].includes(term))?.name ?? [];
+    table.columns.find(({ name }) => [name, quoteName(name)].includes(term))?.name ?? [];
   const plain = indexes.filter(({ terms }) => terms && terms.flatMap(columnOf).length === terms.length);
   return {
     ...table,
@@ -98,21 +95,25 @@ function described({ constraints, indexes, ...table }: Listed): DescribedTable {
 /** Reads no rows. `schemas` are matched in any case. */
 export async function describe(session: Session, schemas?: readonly string[]): Promise<Description> {
   const folded = schemas?.map((name) => `lower(${quoteText(name)})`);
-  const chosen = folded ? `${own} and list_contains([${folded.join(', ')}]::varchar[], lower(schema_name))` : own;
-  const all = await session.query(`select schema_name from duckdb_schemas() where ${own} order by 1`);
+  const chosen = folded
+    ? `${inOwnDatabase} and list_contains([${folded.join(', ')}]::varchar[], lower(schema_name))`
+    : inOwnDatabase;
+  const all = await session.query(`select schema_name from duckdb_schemas() where ${inOwnDatabase} order by 1`);
   const views = await session.query(
     `select database_name, schema_name, view_name from duckdb_views() where ${chosen} and not internal`,
   );
   // A schema may have the name of the database.
   const database = quoteName(views.rows[0]?.[0] ?? '');
-  const names = views.rows.map(([, schema, name]) => `${database}.${fullName(schema ?? '', name ?? '')}`);
+  const names = views.rows.map(
+    ([, schema, name]) => `${database}.${fullName({ schema: schema ?? '', name: name ?? '' })}`,
+  );
   const broken = new Map(await bindViews(session, names));
   const { rows } = await session.query(tablesSql(chosen));
   return {
     schemas: all.rows.map(([name]) => name ?? ''),
     tables: rows.map(([json]) => {
       const table = described(JSON.parse(json ?? ''));
-      return { ...table, unreadable: broken.get(`${database}.${fullName(table.schema, table.name)}`) };
+      return { ...table, unreadable: broken.get(`${database}.${fullName(table)}`) };
     }),
   };
 }

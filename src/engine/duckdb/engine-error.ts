@@ -1,8 +1,4 @@
-import { DataError, MapwrightError } from '../../model/errors.ts';
-
-export function messageOf(error: unknown): string {
-  return error instanceof Error ? error.message : String(error);
-}
+import { DataError, MapwrightError, messageOf } from '../../model/errors.ts';
 
 /** What DuckDB said, without its error class, its echo of the SQL and its advice on reader options. */
 export function engineError(error: unknown): MapwrightError {

@@ -1,6 +1,7 @@
 import type { KeyCuts, StoredColumn, StoredTable } from '../../model/stored.ts';
 import { quoteName } from '../../sql/duckdb/quote.ts';
 import type { Session } from '../warehouse.ts';
+import { fullName } from './catalog.ts';
 
 /** A join whose stored side takes more than about a third of the memory spills, and is then several times slower. */
 const shareOfMemory = 1 / 3;
@@ -20,7 +21,7 @@ export async function keyCuts(
   { table, columns }: StoredTable,
   key: readonly string[],
 ): Promise<KeyCuts | undefined> {
-  const from = `${quoteName(table.schema ?? 'main')}.${quoteName(table.name)}`;
+  const from = fullName(table);
   const size = await session.query(`select count(*), ${memoryLimit} from ${from}`);
   const [rows = 0, memory = 0] = size.rows[0]?.map(Number) ?? [];
   const slices = Math.min(mostSlices, Math.ceil((rows * bytesOfRow(columns)) / (memory * shareOfMemory)));

@@ -1,6 +1,6 @@
 import { MapwrightError } from '../../model/errors.ts';
 import { quoteText } from '../../sql/duckdb/quote.ts';
-import type { Session } from '../warehouse.ts';
+import { notAQuery, type Session } from '../warehouse.ts';
 
 interface Parsed {
   readonly error_type?: string;
@@ -18,10 +18,7 @@ export async function requireQuery(session: Session, sql: string): Promise<void>
   const { error_type, error_message, statements }: Parsed = JSON.parse(tree);
   if (error_type === 'parser') throw new MapwrightError(error_message ?? 'The query cannot be parsed.');
   if (!statements || writingNode.test(tree)) {
-    throw new MapwrightError(
-      'Only queries can be run here: the warehouse is read-only.',
-      'Write a SELECT, DESCRIBE, SHOW or SUMMARIZE. A PIVOT must list its values with IN.',
-    );
+    throw notAQuery('Write a SELECT, DESCRIBE, SHOW or SUMMARIZE. A PIVOT must list its values with IN.');
   }
   if (statements.length !== 1) throw new MapwrightError(`Expected one query, but found ${statements.length}.`);
 }

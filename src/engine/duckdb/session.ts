@@ -1,8 +1,7 @@
 import { type DuckDBConnection, type DuckDBResult, DuckDBTypeId } from '@duckdb/node-api';
-import { MapwrightError } from '../../model/errors.ts';
 import type { StoredColumn } from '../../model/stored.ts';
 import { decimal, maxPrecision } from '../../model/type.ts';
-import type { Cell, Rows, Session } from '../warehouse.ts';
+import { type Cell, closedError, type Rows, type Session } from '../warehouse.ts';
 import { cellsOf } from './cells.ts';
 import { engineError } from './engine-error.ts';
 import { requireQuery } from './only-queries.ts';
@@ -36,7 +35,7 @@ export class DuckDbSession implements Session {
   }
 
   async #call<T>(work: () => Promise<T>, translate = this.#translate): Promise<T> {
-    if (this.#closed) throw new MapwrightError('The connection to the warehouse is closed.');
+    if (this.#closed) throw closedError();
     const running = work();
     this.#running.add(running);
     try {

@@ -1,7 +1,7 @@
 import type { StoredColumn } from '../../model/stored.ts';
 import { decimal, type Type, types } from '../../model/type.ts';
 
-const byName: ReadonlyMap<string, Type> = new Map<string, Type>([
+const byName = new Map<string, Type>([
   ['VARCHAR', types.text],
   ['BOOLEAN', types.boolean],
   ['TINYINT', types.smallint],

@@ -1,4 +1,5 @@
 import { DuckDBInstance } from '@duckdb/node-api';
+import { messageOf } from '../../model/errors.ts';
 import type { Catalog, Relation } from '../../model/stored.ts';
 import { quoteName } from '../../sql/duckdb/quote.ts';
 import { openFile } from '../files/open-file.ts';
@@ -7,7 +8,7 @@ import { type FileRequest, NeedsLanding, type OwnHeading, type Session, type War
 import { attachments } from './attachments.ts';
 import { readCatalog } from './catalog.ts';
 import { type AccessMode, afterReaders, type Claim, claimDatabaseFile, openingError } from './database-file.ts';
-import { engineError, messageOf } from './engine-error.ts';
+import { engineError } from './engine-error.ts';
 import { keyCuts } from './key-cuts.ts';
 import { DuckDbSession } from './session.ts';
 

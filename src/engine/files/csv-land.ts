@@ -4,7 +4,7 @@ import { type CsvFile, normalise } from './csv-layout.ts';
 import { findMalformed } from './csv-malformed.ts';
 import { maxRowLength } from './csv-records.ts';
 import { type CsvGroup, declaredCells, isDataRow, readCsv } from './csv-sql.ts';
-import { fileName, pathList, type Reader } from './reading.ts';
+import { fileNameSql, pathList, type Reader } from './reading.ts';
 import { isReaderFailure } from './scratch.ts';
 import { writeCopy } from './text-file.ts';
 
@@ -93,7 +93,7 @@ export async function landCsv(reader: Reader, given: CsvGroup): Promise<LandedCs
   }
   const malformed = await storeMalformed(reader, files, rejects);
   const { numbered } = reader.request;
-  const file = `${fileName(files)} as _file`;
+  const file = `${fileNameSql(files)} as _file`;
   const regular = `select * exclude (file_index), ${file}, null::varchar as _malformed, null::bigint as _line from ${table}`;
   if (!malformed) return { select: regular, malformed: false };
   const irregular = `select ${file}, text as _malformed, line as _line${numbered ? ', after as place' : ''} from ${malformed}`;

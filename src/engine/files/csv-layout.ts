@@ -1,4 +1,4 @@
-import { isBlank } from '../../model/blank-headers.ts';
+import { filledWidth, isBlank } from '../../model/blank-headers.ts';
 import type { FileRequest } from '../warehouse.ts';
 import { type CsvRecord, markEmpty, readRecords, splitCells, splitRecords, unclosedQuote } from './csv-records.ts';
 import { findHeader, matchHeaders, noHeader } from './headers.ts';
@@ -77,7 +77,7 @@ export function locateHeader(
 /** The header's width, unless every row in the head differs from it in the same way, by trailing separators alone. */
 function widthOfRows(head: Start, separator: string, header: Row): number {
   const usual = header.cells.length;
-  const named = header.cells.findLastIndex((cell) => !isBlank(cell)) + 1;
+  const named = filledWidth(header.cells);
   let width: number | undefined;
   for (const { line, cells } of rowsOf(head, separator)) {
     if (line <= header.line || cells.every(isBlank)) continue;

@@ -3,12 +3,12 @@ import { groupBy } from '../../model/group-by.ts';
 import { landCsv } from './csv-land.ts';
 import { type CsvFile, inspectCsv } from './csv-layout.ts';
 import { type CsvGroup, declaredCells, isDataRow, readCsv } from './csv-sql.ts';
-import { type DataFile, fileName, type Reader, type Reading, unionAll } from './reading.ts';
+import { type DataFile, fileNameSql, type Reader, type Reading, unionAll } from './reading.ts';
 import { isReaderFailure } from './scratch.ts';
 import { textFile } from './text-file.ts';
 
 function streamed({ request }: Reader, files: CsvGroup): string {
-  const columns = [...declaredCells(files[0].layout), `${fileName(files)} as _file`];
+  const columns = [...declaredCells(files[0].layout), `${fileNameSql(files)} as _file`];
   const ordinal = request.numbered && files.length > 1;
   // Over one file the numbers stream with the rows, and nothing is sorted.
   const window = ordinal ? 'partition by file_index order by ordinality' : '';

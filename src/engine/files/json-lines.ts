@@ -6,7 +6,7 @@ import type { FileRequest } from '../warehouse.ts';
 import { maxRowLength, rowTooLong } from './csv-records.ts';
 import { matchHeaders } from './headers.ts';
 import { exactValue, withNumbersAsText } from './json-numbers.ts';
-import { type DataFile, fileName, type Heading, pathList, type Reader, type Reading, unionAll } from './reading.ts';
+import { type DataFile, fileNameSql, type Heading, pathList, type Reader, type Reading, unionAll } from './reading.ts';
 import { isReaderFailure } from './scratch.ts';
 import { countLineEnds, decode, readHead, type TextFile, textFile, writeCopy } from './text-file.ts';
 
@@ -124,7 +124,7 @@ export async function readJsonLines(reader: Reader, found: readonly DataFile[]):
   const number = request.numbered ? ', row_number() over (partition by file_index order by line) as _row' : '';
   await session.execute(`create table ${table} as select *${number} from (${unionAll(selects)}); drop table ${lines}`);
   return {
-    select: `select *, ${fileName(files)} as _file, if(_malformed is null, null, line) as _line from ${table}`,
+    select: `select *, ${fileNameSql(files)} as _file, if(_malformed is null, null, line) as _line from ${table}`,
     headings,
     malformed: shapes.rows.some(([, keys]) => keys === null),
     landed: true,

@@ -1,4 +1,4 @@
-import { isBlank } from '../../model/blank-headers.ts';
+import { filledWidth, isBlank } from '../../model/blank-headers.ts';
 import { MapwrightError } from '../../model/errors.ts';
 import { groupBy } from '../../model/group-by.ts';
 import type { FileRequest, OwnHeading } from '../warehouse.ts';
@@ -27,7 +27,7 @@ function usual(numbers: readonly number[]): { readonly value: number; readonly c
   return { value: groups[0]?.[0] ?? 0, count: groups[0]?.length ?? 0 };
 }
 
-const reach = ({ cells }: Row) => cells.findLastIndex((cell) => !isBlank(cell)) + 1;
+const reach = ({ cells }: Row) => filledWidth(cells);
 
 /** The place of the first row that spans the table and fills most of it, as no title does. */
 function headerPlace(rows: readonly Row[]): number {

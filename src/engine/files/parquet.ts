@@ -1,9 +1,9 @@
 import { MapwrightError, present } from '../../model/errors.ts';
 import { groupBy } from '../../model/group-by.ts';
-import { fits, isExact, type Type, typeName, types } from '../../model/type.ts';
+import { type Type, typeName, types, widestExact } from '../../model/type.ts';
 import { storedColumn, storedType } from '../duckdb/stored-type.ts';
 import { matchHeaders } from './headers.ts';
-import { type DataFile, fileName, type Heading, pathList, type Reader, type Reading, unionAll } from './reading.ts';
+import { type DataFile, fileNameSql, type Heading, pathList, type Reader, type Reading, unionAll } from './reading.ts';
 
 /** Files that have one schema. */
 interface Group extends Heading {
@@ -13,11 +13,15 @@ interface Group extends Heading {
 
 const readCall = (files: readonly DataFile[]) => `read_parquet(${pathList(files)}, hive_partitioning = false)`;
 
+/** Sums up a file's rows of `parquet_schema`. */
+export const wholeSchema =
+  'list((name, type, repetition_type, num_children, converted_type, scale, precision, logical_type) order by column_id)';
+
 /** Given several files, DuckDB would cast them all to the types of the first, rounding as it goes. */
 async function groupBySchema({ session }: Reader, files: readonly DataFile[]): Promise<(readonly DataFile[])[]> {
   if (files.length === 1) return [files];
   const { rows } = await session.query(
-    `select file_name, list((name, type, repetition_type, num_children, converted_type, scale, precision, logical_type) order by column_id)::text
+    `select file_name, ${wholeSchema}::text
      from parquet_schema(${pathList(files)}) group by file_name`,
   );
   const schemas = new Map(rows.map(([path, schema]) => [path, schema]));
@@ -37,7 +41,7 @@ export function commonType(engineTypes: readonly string[]): { readonly type: Typ
   const [only = types.text] = found;
   const widened = engineTypes.some((spelling) => storedColumn('', spelling).widened);
   if (found.length <= 1) return { type: only, cast: widened ? `::${typeName(only)}` : '' };
-  const type = found.find((wide) => isExact(wide) && found.every((narrow) => fits(narrow, wide))) ?? types.text;
+  const type = widestExact(found) ?? types.text;
   return { type, cast: `::${typeName(type)}` };
 }
 
@@ -64,7 +68,7 @@ export async function readParquet(reader: Reader, files: readonly DataFile[]): P
     const columns = group.places.map(
       (place, index) => `${place === undefined ? 'null' : `c${place}`}${common[index]?.cast} as d${index}`,
     );
-    columns.push(`${fileName(group.files)} as _file`);
+    columns.push(`${fileNameSql(group.files)} as _file`);
     if (reader.request.numbered) columns.push('file_row_number + 1 as _row');
     const renamed = group.headers.map((_, place) => `c${place}`).join(', ');
     return `select ${columns.join(', ')} from ${readCall(group.files)} as stored(${renamed})`;

@@ -36,13 +36,15 @@ export interface Reading extends Pick<Relation, 'cells' | 'nativeDates' | 'malfo
   readonly landed?: boolean;
 }
 
-/** The files as a list for one of DuckDB's readers, which take each path for a glob. */
+/** DuckDB's readers take each path for a glob. */
+export const literalGlob = (path: string) => path.replace(/[*?[]/g, '[$&]');
+
 export function pathList(files: readonly DataFile[]): string {
-  return `[${files.map(({ path }) => quoteText(path.replace(/[*?[]/g, '[$&]'))).join(', ')}]`;
+  return `[${files.map(({ path }) => quoteText(literalGlob(path))).join(', ')}]`;
 }
 
 /** The name of the file that a row is from, given the reader's `file_index`. */
-export function fileName(files: readonly DataFile[]): string {
+export function fileNameSql(files: readonly DataFile[]): string {
   const names = files.map(({ name }) => quoteText(name));
   return names.length === 1 ? names.join('') : `[${names.join(', ')}][file_index::bigint + 1]`;
 }

@@ -3,7 +3,7 @@ import { pipeline as connect } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import { createGunzip } from 'node:zlib';
 import { getBOMEncoding, TextDecoder } from '@exodus/bytes/encoding.js';
-import { MapwrightError } from '../../model/errors.ts';
+import { MapwrightError, messageOf } from '../../model/errors.ts';
 import { encodingHint, encodingNamed } from '../../model/file-format.ts';
 import type { DataFile, Reader } from './reading.ts';
 
@@ -83,7 +83,7 @@ export async function* decode(file: TextFile): AsyncGenerator<{ readonly text: s
     if (decoder) yield { text: decoder.decode(), encoding: decoder.encoding };
   } catch (error) {
     if (error instanceof TypeError && decoder) throw await undecodable(file, decoder.encoding, goodBytes);
-    throw new MapwrightError(`${file.name} cannot be read: ${error instanceof Error ? error.message : error}.`);
+    throw new MapwrightError(`${file.name} cannot be read: ${messageOf(error)}.`);
   }
 }
 

@@ -3,7 +3,7 @@ import { MapwrightError } from '../../model/errors.ts';
 import { nameKey, suggest } from '../../model/names.ts';
 import type { FileRequest } from '../warehouse.ts';
 import { findHeader, listed, matchHeaders, noHeader } from './headers.ts';
-import { type DataFile, fileName, type Heading, pathList, type Reader, type Reading } from './reading.ts';
+import { type DataFile, fileNameSql, type Heading, pathList, type Reader, type Reading } from './reading.ts';
 import { writeCopy } from './text-file.ts';
 import { readWorkbook, type SheetRow, type Worksheet } from './xlsx-workbook.ts';
 
@@ -87,7 +87,7 @@ export async function readWorkbooks(reader: Reader, files: readonly DataFile[]):
   const cell = (place: number) => (request.tellsEmpty ? `nullif(cells[${place}], '')` : `cells[${place}]`);
   const columns = request.columns.map((_, index) => `${cell(index + 1)} as d${index}`);
   await session.execute(
-    `create table ${table} as select ${columns.join(', ')}, ${fileName(files)} as _file, _row
+    `create table ${table} as select ${columns.join(', ')}, ${fileNameSql(files)} as _file, _row
      from read_json(${pathList([copy])}, format = 'newline_delimited', hive_partitioning = false,
        columns = {file_index: 'bigint', _row: 'bigint', cells: 'varchar[]'})`,
   );

@@ -1,4 +1,5 @@
 import { groupBy } from '../../model/group-by.ts';
+import { asciiLower } from '../../model/names.ts';
 import type { Catalog, StoredColumn, StoredTable, TableName } from '../../model/stored.ts';
 import { postgres } from '../../sql/postgres/dialect.ts';
 import { quoteText } from '../../sql/postgres/quote.ts';
@@ -36,9 +37,6 @@ const tablesSql = (condition: string) => `
   from pg_class c join pg_namespace n on n.oid = c.relnamespace
   where c.relkind in ('r', 'p', 'f', 'v', 'm') and c.relpersistence <> 't' and ${condition}`;
 
-/** As Postgres folds a name that is not in quotes. */
-const fold = (name: string) => name.replace(/[A-Z]+/g, (letters) => letters.toLowerCase());
-
 const keyOf = (schema: Cell | undefined, name: Cell | undefined) => `${schema}\0${name}`;
 
 function storedTable([schema, name, isView, comment, json, indexes]: Row): StoredTable {
@@ -71,8 +69,8 @@ async function tablesBeside(session: Session, { schema = postgres.defaultSchema,
   );
   if (exact.rows.some((row) => row[1] === name)) return exact;
   return session.query(
-    tablesSql(`lower(n.nspname) = ${quoteText(fold(schema))}
-      and starts_with(lower(c.relname) || '__', ${quoteText(`${fold(name)}__`)})`),
+    tablesSql(`lower(n.nspname) = ${quoteText(asciiLower(schema))}
+      and starts_with(lower(c.relname) || '__', ${quoteText(`${asciiLower(name)}__`)})`),
   );
 }
 
@@ -81,13 +79,13 @@ export async function readCatalog(session: Session, beside?: TableName): Promise
   const { rows } = await (beside
     ? tablesBeside(session, beside)
     : session.query(tablesSql("n.nspname not in ('pg_catalog', 'information_schema')")));
-  const byFoldedName = groupBy(rows, ([schema, name]) => fold(keyOf(schema, name)));
+  const byFoldedName = groupBy(rows, ([schema, name]) => asciiLower(keyOf(schema, name)));
   return {
     schemas: new Set(schemas.map(([name]) => name ?? '')),
     find({ database, schema = postgres.defaultSchema, name }) {
       if (database !== undefined && database !== schemas[0]?.[1]) return undefined;
       const key = keyOf(schema, name);
-      const alike: readonly Row[] = byFoldedName.get(fold(key)) ?? [];
+      const alike: readonly Row[] = byFoldedName.get(asciiLower(key)) ?? [];
       const row = alike.length === 1 ? alike[0] : alike.find((each) => keyOf(each[0], each[1]) === key);
       return row && storedTable(row);
     },

@@ -1,6 +1,7 @@
 import { connect, isIPv6 } from 'node:net';
 import pg from 'pg';
-import { MapwrightError } from '../../model/errors.ts';
+import type { MapwrightError } from '../../model/errors.ts';
+import { closedError } from '../warehouse.ts';
 import { spellerFor } from './cells.ts';
 import { connectingError, engineError, isRefusal, lostConnection } from './engine-error.ts';
 import { malformedUrl } from './url.ts';
@@ -121,7 +122,7 @@ export class Connection {
 
   async close(): Promise<void> {
     const wasOpen = this.isOpen;
-    this.#ended ??= new MapwrightError('The connection to the warehouse is closed.');
+    this.#ended ??= closedError();
     const cancelling = setInterval(() => this.cancel(), 10);
     await this.#queue;
     clearInterval(cancelling);

@@ -1,7 +1,6 @@
 import pg from 'pg';
-import { DataError, MapwrightError } from '../../model/errors.ts';
+import { DataError, MapwrightError, messageOf } from '../../model/errors.ts';
 import { withoutPasswords } from '../../model/passwords.ts';
-import { messageOf } from '../duckdb/engine-error.ts';
 
 /** What Postgres said. Its detail is left out where it would quote a row, which may be personal. */
 export function engineError({ message, detail, hint, code = '' }: pg.DatabaseError): MapwrightError {

@@ -3,7 +3,7 @@ import type pg from 'pg';
 import { MapwrightError } from '../../model/errors.ts';
 import type { StoredColumn } from '../../model/stored.ts';
 import { decimal, maxPrecision } from '../../model/type.ts';
-import type { Cell, Rows, Session } from '../warehouse.ts';
+import { type Cell, notAQuery, type Rows, type Session } from '../warehouse.ts';
 import type { Connection } from './connection.ts';
 import { oids, storedType } from './stored-type.ts';
 
@@ -81,10 +81,7 @@ export class PostgresSession implements Session {
     const word = firstWord(sql);
     const streams = ['select', 'with', 'values', 'table'].includes(word);
     if (!streams && word !== 'explain' && word !== 'show') {
-      throw new MapwrightError(
-        'Only queries can be run here: the warehouse is read-only.',
-        'Write a SELECT, EXPLAIN or SHOW.',
-      );
+      throw notAQuery('Write a SELECT, EXPLAIN or SHOW.');
     }
     // A cursor is otherwise planned for its first rows, not for all.
     await this.execute('begin read only; set local cursor_tuple_fraction = 1');

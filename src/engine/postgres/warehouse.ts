@@ -1,6 +1,5 @@
-import { MapwrightError } from '../../model/errors.ts';
 import type { Catalog, Relation, TableName } from '../../model/stored.ts';
-import type { FileRequest, Session, Warehouse } from '../warehouse.ts';
+import { closedError, type FileRequest, type Session, type Warehouse } from '../warehouse.ts';
 import { readCatalog } from './catalog.ts';
 import { Connection } from './connection.ts';
 import type { FileLander } from './files/lander.ts';
@@ -43,7 +42,7 @@ class PostgresWarehouse implements Warehouse {
     this.#sessions.add(session);
     try {
       // One that was still connecting when the warehouse closed would keep the process alive.
-      if (this.#closing) throw new MapwrightError('The connection to the warehouse is closed.');
+      if (this.#closing) throw closedError();
       const [version, encoding] = (await session.query(setupSql(this.#mode === 'read'))).rows[0] ?? [];
       requireSupported(version ?? '', encoding ?? '');
       return session;

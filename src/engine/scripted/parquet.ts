@@ -1,5 +1,5 @@
 import { types } from '../../model/type.ts';
-import { commonType, describeAll } from '../files/parquet.ts';
+import { commonType, describeAll, wholeSchema } from '../files/parquet.ts';
 import { duckDbFileName, duckDbFiles, named, type ScriptedReading, type Scripting, unscriptable } from './reading.ts';
 
 export async function scriptParquet(scripting: Scripting): Promise<ScriptedReading> {
@@ -15,8 +15,7 @@ export async function scriptParquet(scripting: Scripting): Promise<ScriptedReadi
     place === undefined ? undefined : commonType(engineTypes.slice(place, place + 1)),
   );
   const expected = headers.map((header, place) => dialect.text(`${header} ${engineTypes[place]}`));
-  const schema =
-    'list((name, type, repetition_type, num_children, converted_type, scale, precision, logical_type) order by column_id)';
+
   const changed = `${path} does not have the columns that this script was built for. Mend the file, or build again.`;
   const queries = [
     named(
@@ -25,7 +24,7 @@ export async function scriptParquet(scripting: Scripting): Promise<ScriptedReadi
       // Given several files, DuckDB would cast them all to the types of the first.
       ...(isGlob
         ? [
-            `  and (select count(distinct fields) from (select ${schema} as fields from parquet_schema(${argument}) group by file_name)) = 1`,
+            `  and (select count(distinct fields) from (select ${wholeSchema} as fields from parquet_schema(${argument}) group by file_name)) = 1`,
           ]
         : []),
       `  then true else error(${dialect.text(changed)}) end`,

@@ -1,6 +1,6 @@
 import { MapwrightError } from '../../model/errors.ts';
 import type { Dialect } from '../../sql/dialect.ts';
-import type { DataFile, Reader, Reading } from '../files/reading.ts';
+import { type DataFile, literalGlob, type Reader, type Reading } from '../files/reading.ts';
 
 /** A file source that a script must read by itself. */
 export interface Scripting extends Reader {
@@ -40,7 +40,7 @@ export function duckDbFiles(scripting: Scripting): { readonly argument: string; 
   const { dialect, path, isGlob } = scripting;
   // DuckDB takes a leading `~` for the home folder.
   const local = path.startsWith('~') ? `./${path}` : path;
-  if (!isGlob) return { argument: dialect.text(local.replace(/[*?[]/g, '[$&]')), wanted: 'true' };
+  if (!isGlob) return { argument: dialect.text(literalGlob(local)), wanted: 'true' };
   if (/[{(!\\]|\[[\^:]|[*?[].*\/\.|(^|\/)\.[^/]*[*?[]/.test(path))
     throw unscriptable(scripting, 'DuckDB reads this glob differently', 'Use only `*`, `**`, `?` and `[a-z]` in it');
   const fixed = [...local.replace(/[^/]*[*?[].*/s, '')].length;

@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { setTimeout as pause } from 'node:timers/promises';
 import { type ServiceError, status } from '@grpc/grpc-js';
 import { MapwrightError } from '../../model/errors.ts';
+import { closedError } from '../warehouse.ts';
 import type { Channel } from './channel.ts';
 import { engineError, infoOf, interrupted, saysNothing } from './engine-error.ts';
 import { type Frame, interruptOne, type Messages, type Plan } from './protocol.ts';
@@ -34,7 +35,7 @@ export class Connection {
   }
 
   #request(fields: object): object {
-    if (this.#closed) throw new MapwrightError('The connection to the warehouse is closed.');
+    if (this.#closed) throw closedError();
     return { ...this.#identity, serverSession: this.#serverSession, ...fields };
   }
 

@@ -1,5 +1,4 @@
-import { MapwrightError } from '../../model/errors.ts';
-import type { Rows, Session } from '../warehouse.ts';
+import { notAQuery, type Rows, type Session } from '../warehouse.ts';
 import { arrowOf, rowsOf } from './cells.ts';
 import type { Connection } from './connection.ts';
 import { interrupted } from './engine-error.ts';
@@ -68,10 +67,7 @@ export class SparkSession implements Session {
   async *browse(sql: string): AsyncIterable<Rows> {
     const [statement = '', another] = splitStatements(sql);
     if (another || !(isQuery(statement) || /^(?:explain|show|describe|desc)\b/i.test(statement))) {
-      throw new MapwrightError(
-        'Only queries can be run here: the warehouse is read-only.',
-        'Write one SELECT, EXPLAIN, SHOW or DESCRIBE.',
-      );
+      throw notAQuery('Write one SELECT, EXPLAIN, SHOW or DESCRIBE.');
     }
     let isEmpty = true;
     for await (const batch of this.#run(statement)) {

@@ -2,7 +2,7 @@ import type { StoredColumn } from '../../model/stored.ts';
 import { decimal, type Type, types } from '../../model/type.ts';
 
 // `float` is left out: widened to a double, its 0.1 would become 0.10000000149011612.
-const byName: ReadonlyMap<string, Type> = new Map<string, Type>([
+const byName = new Map<string, Type>([
   ['string', types.text],
   ['boolean', types.boolean],
   ['tinyint', types.smallint],

@@ -2,7 +2,7 @@ import { isClusterPath } from '../../model/cluster-path.ts';
 import { MapwrightError } from '../../model/errors.ts';
 import type { Catalog, Relation, TableName } from '../../model/stored.ts';
 import { spark } from '../../sql/spark/dialect.ts';
-import type { FileRequest, Session, Warehouse } from '../warehouse.ts';
+import { closedError, type FileRequest, type Session, type Warehouse } from '../warehouse.ts';
 import { readCatalog } from './catalog.ts';
 import { Channel } from './channel.ts';
 import { Connection } from './connection.ts';
@@ -43,7 +43,7 @@ class SparkWarehouse implements Warehouse {
   }
 
   async connect(): Promise<SparkSession> {
-    if (this.#closing) throw new MapwrightError('The connection to the warehouse is closed.');
+    if (this.#closing) throw closedError();
     const spare = this.#spare;
     this.#spare = undefined;
     if (spare) return spare;

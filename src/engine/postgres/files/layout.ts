@@ -1,6 +1,6 @@
 import { present } from '../../../model/errors.ts';
 import { fileColumns, type Relation } from '../../../model/stored.ts';
-import { types } from '../../../model/type.ts';
+import { isReadAsText, types } from '../../../model/type.ts';
 import { cast, coalesce, column, FALSE, form, NULL, or, select, table, text, when } from '../../../sql/build.ts';
 import { duckdb } from '../../../sql/duckdb/dialect.ts';
 import { nameBytes, systemColumns } from '../../../sql/postgres/names.ts';
@@ -23,14 +23,14 @@ export interface Layout {
   readonly malformed: boolean;
 }
 
-const isText = ({ type }: Form) => type.kind === 'text' || type.kind === 'unknown';
-
 export function storableName(name: string, place: number): string {
   return Buffer.byteLength(name) > nameBytes || systemColumns.has(name) ? `_column_${place + 1}` : name;
 }
 
 function holdsNul(columns: readonly Form[]): Sql {
-  const tests = columns.filter(isText).map(({ value }) => form('contains($1, chr(0))', value));
+  const tests = columns
+    .filter(({ type }) => isReadAsText(type))
+    .map(({ value }) => form('contains($1, chr(0))', value));
   return tests.length > 0 ? coalesce(or(...tests), FALSE) : FALSE;
 }
 

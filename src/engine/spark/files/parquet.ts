@@ -1,5 +1,5 @@
 import { groupBy } from '../../../model/group-by.ts';
-import { fits, isExact, type Type, types } from '../../../model/type.ts';
+import { type Type, types, widestExact } from '../../../model/type.ts';
 import { spark } from '../../../sql/spark/dialect.ts';
 import { matchHeaders } from '../../files/headers.ts';
 import { type Reading, unionAll } from '../../files/reading.ts';
@@ -26,10 +26,7 @@ async function describeEach(reader: ClusterReader, uris: readonly string[]) {
 function commonType(reader: ClusterReader, column: string, spellings: readonly string[]): Type {
   const distinct = [...new Set(spellings)];
   const found = distinct.map((spelling) => storedColumn(column, spelling).type);
-  const type =
-    found.length <= 1
-      ? (found[0] ?? types.text)
-      : found.find((wide) => isExact(wide) && found.every((narrow) => fits(narrow, wide)));
+  const type = found.length <= 1 ? (found[0] ?? types.text) : widestExact(found);
   if (type) return type;
   throw unreadable(
     reader,

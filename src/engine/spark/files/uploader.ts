@@ -1,7 +1,7 @@
 import { statSync } from 'node:fs';
 import { MapwrightError } from '../../../model/errors.ts';
 import type { Relation, StoredColumn } from '../../../model/stored.ts';
-import { isDated, type Type, types } from '../../../model/type.ts';
+import { isDated, isReadAsText, types } from '../../../model/type.ts';
 import { isOrdinary } from '../../../rule/convert/ordinary.ts';
 import { toText } from '../../../rule/convert/to-text.ts';
 import { column, form, select, TRUE, table } from '../../../sql/build.ts';
@@ -30,8 +30,6 @@ interface SentColumn extends StoredColumn {
 }
 
 const printer = printerFor(duckdb);
-
-const isText = ({ kind }: Type) => kind === 'text' || kind === 'unknown';
 
 /** DuckDB's client drops a U+FEFF from the start of a text, so each text travels behind one more character. */
 const shielded = (value: Sql) => form("'.' || $1", value);
@@ -107,13 +105,13 @@ export class Uploader {
       // The name of the file comes first, and does not count towards the limit.
       const columns = [...provenanceOf(request, parsed.malformed === true), ...declared.values()];
       const values = columns.map(({ value, type }, place) => ({
-        sql: isText(type) ? shielded(value) : value,
+        sql: isReadAsText(type) ? shielded(value) : value,
         as: `c${place}`,
       }));
       const batches = parser.browse(printer.statement(select(values, { from: table(parsed.table) })));
       const parts = await sendParts(request, batches, reader, to);
       const typed = columns.map(({ name, type }, place) => {
-        const value = isText(type) ? `substr(c${place}, 2)` : `cast(c${place} as ${spark.type(type)})`;
+        const value = isReadAsText(type) ? `substr(c${place}, 2)` : `cast(c${place} as ${spark.type(type)})`;
         return `${value} as ${spark.identifier(name)}`;
       });
       const all = parts.map((part) => `select * from ${part}`).join(' union all ');
