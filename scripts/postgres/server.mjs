@@ -13,7 +13,7 @@ import { execute } from './databases.mjs';
 const startMillis = 60_000;
 
 /** Defaults that no result may depend on, and no waiting for a disk whose data is thrown away. */
-export const testSettings = {
+const testSettings = {
   TimeZone: 'Asia/Kathmandu',
   DateStyle: 'German, DMY',
   extra_float_digits: '0',

@@ -1,16 +1,17 @@
 import { reachable } from '../model/reachable.ts';
 import { scaleOf } from '../model/type.ts';
 import { type Expr, type Field, fieldsOf } from '../rule/expr.ts';
-import type { CheckedTarget, Scan } from './checked.ts';
+import type { CheckedStep, CheckedTarget, Definition, Scan } from './checked.ts';
+
+export const definedBy = (step: CheckedStep): readonly Definition[] =>
+  step.kind === 'derive' ? step.columns : step.kind === 'aggregate' ? [...step.by, ...step.measures] : [];
 
 /** For each column that a target's steps or outputs define, the rules that it may come from. */
 export function definitionsIn({ steps, outputs }: CheckedTarget): Map<Field, readonly Expr[]> {
   const definitions = new Map<Field, readonly Expr[]>();
   for (const step of steps) {
     if (step.kind === 'union') for (const { field, left, right } of step.columns) definitions.set(field, [left, right]);
-    const defined =
-      step.kind === 'derive' ? step.columns : step.kind === 'aggregate' ? [...step.by, ...step.measures] : [];
-    for (const { field, rule } of defined) definitions.set(field, [rule]);
+    for (const { field, rule } of definedBy(step)) definitions.set(field, [rule]);
   }
   for (const { field, rule, default: fallback } of outputs)
     definitions.set(field, fallback ? [rule, fallback] : [rule]);

@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { relative, resolve, sep } from 'node:path';
+import { resolve } from 'node:path';
 import type { CheckedSource } from '../check/checked.ts';
 import { openDuckDb } from '../engine/duckdb/warehouse.ts';
 import { commonFormat, matchingFiles } from '../engine/files/find-files.ts';
@@ -13,6 +13,7 @@ import { scriptParquet } from '../engine/scripted/parquet.ts';
 import { type ScriptedReading, type Scripting, unscriptable } from '../engine/scripted/reading.ts';
 import { withUpload } from '../engine/scripted/whole-text.ts';
 import { isClusterPath } from '../model/cluster-path.ts';
+import { pathFrom } from '../model/file-names.ts';
 import type { ScriptedFile } from '../plan/scripts/build.ts';
 import { fileRequest } from '../run/relations.ts';
 import type { Dialect } from '../sql/dialect.ts';
@@ -38,7 +39,7 @@ function tableNameFor(source: string, taken: Set<string>): string {
 async function scriptFile(reader: Reader, dialect: Dialect, name: string): Promise<ScriptedFile> {
   const { request } = reader;
   const written = resolve(request.root, request.settings.path.value);
-  const path = relative(request.root, written).replaceAll(sep, '/');
+  const path = pathFrom(request.root, written);
   const files = await matchingFiles(request);
   const isGlob = !existsSync(written) && (files.length > 0 || /[*?[{]/.test(path));
   const scripting = { ...reader, dialect, path, isGlob, files };

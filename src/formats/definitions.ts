@@ -30,3 +30,6 @@ export interface Imported {
   /** What was found, by plural noun in the order in which it is printed, such as `{ targets: 3, columns: 41 }`. */
   readonly counts: Readonly<Record<string, number>>;
 }
+
+/** A list to write, or nothing where it is empty. */
+export const some = <T>(items: readonly T[]): readonly T[] | undefined => (items.length > 0 ? items : undefined);

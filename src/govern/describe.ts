@@ -5,7 +5,7 @@ import { present } from '../model/errors.ts';
 import { memoized } from '../model/memoized.ts';
 import { nameKey } from '../model/names.ts';
 import { byKey } from '../model/order.ts';
-import type { TargetColumn } from '../model/project.ts';
+import { namedRulesOf, type TargetColumn } from '../model/project.ts';
 import { typeName } from '../model/type.ts';
 import type { Expr, Field } from '../rule/expr.ts';
 import { parseUnit } from '../rule/meaning/unit.ts';
@@ -201,9 +201,7 @@ export class Description {
       });
     }
     if (kind === 'source') return things;
-    const rules = dataset.definition.steps.flatMap((step) =>
-      step.kind === 'derive' ? step.columns : step.kind === 'aggregate' ? step.measures : [],
-    );
+    const rules = dataset.definition.steps.flatMap(namedRulesOf);
     for (const [own, { field, rule, concepts }] of speller.derived) {
       const written = rules.splice(rules.findIndex((each) => each.name.value === field.name) >>> 0, 1)[0];
       things.push({

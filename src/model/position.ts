@@ -76,7 +76,12 @@ export function drawnPlace(
 
 /** A position as a message names it: `model/a.yaml:3`, or `model/a.xlsx:Orders!C5`. */
 export function placeOf(at: Position): string {
-  const { path, cell, drawn } = at.file;
-  if (drawn) return drawnPlace(path, drawn);
-  return `${path}:${cell ? `${cell.sheet === null ? '' : `${cell.sheet}!`}${cellAddress(cell)}` : locate(at).line}`;
+  const { path, drawn } = at.file;
+  return drawn ? drawnPlace(path, drawn) : `${path}:${placeInFile(at)}`;
+}
+
+/** The same without the file: `3`, or `Orders!C5`. */
+export function placeInFile(at: Position): string {
+  const { cell } = at.file;
+  return cell ? `${cell.sheet === null ? '' : `${cell.sheet}!`}${cellAddress(cell)}` : String(locate(at).line);
 }

@@ -236,3 +236,6 @@ export interface Target extends Review, Dataset {
     readonly clusterBy?: readonly Text[];
   };
 }
+
+export const namedRulesOf = (step: Step): readonly NamedRule[] =>
+  step.kind === 'derive' ? step.columns : step.kind === 'aggregate' ? step.measures : [];

@@ -46,7 +46,7 @@ export const ownersOf = (target: CheckedTarget, setting: Pick<Setting, 'place'>)
   ...new Set([setting.place(target.name), tableOf(target, setting)].map(ownerName)),
 ];
 
-export const ownedBy = (owners: readonly string[]): Sql =>
+const ownedBy = (owners: readonly string[]): Sql =>
   or(...owners.map((owner) => op('=', column('target'), text(owner))));
 
 const beginning = { ...inBoth('substr($1, 1, $2)'), teradata: 'substr($1, 1, $2)' };

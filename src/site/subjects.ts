@@ -1,7 +1,7 @@
 import type { CheckedDataset, CheckedSource, CheckedTarget, TestedFunction } from '../check/checked.ts';
 import { present } from '../model/errors.ts';
 import type { Text } from '../model/position.ts';
-import type { Step, TargetColumn } from '../model/project.ts';
+import { namedRulesOf, type Step, type TargetColumn } from '../model/project.ts';
 import { typeName } from '../model/type.ts';
 import type { Profile } from '../profile/profile.ts';
 import type { Field } from '../rule/expr.ts';
@@ -51,8 +51,7 @@ const bodyOf = ({
 function rulesOfStep(step: Step): (string | undefined)[] {
   if (step.kind === 'filter') return [step.rule.value];
   if (step.kind === 'join') return [step.on?.value];
-  const named = step.kind === 'derive' ? step.columns : step.kind === 'aggregate' ? step.measures : [];
-  return named.map(({ name, rule }) => `${name.value} = ${rule?.value}`);
+  return namedRulesOf(step).map(({ name, rule }) => `${name.value} = ${rule?.value}`);
 }
 
 function datasetRules(dataset: CheckedDataset, fields: readonly Field[]): string[] {

@@ -1,6 +1,6 @@
 import { join, resolve } from 'node:path';
 import { MapwrightError, UsageError } from '../../model/errors.ts';
-import { fileName } from '../../plan/scripts/build.ts';
+import { fileName } from '../../model/file-names.ts';
 import { compile } from '../check/check.ts';
 import { BuildFolder, isPlainFolder } from '../output/build-folder.ts';
 import { readManifest } from '../output/build-manifest.ts';

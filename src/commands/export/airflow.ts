@@ -1,6 +1,6 @@
 import { hash } from 'node:crypto';
 import { readFileSync, statSync } from 'node:fs';
-import { dirname, join, relative, resolve, sep } from 'node:path';
+import { dirname, join, sep } from 'node:path';
 import type { CheckedProject } from '../../check/checked.ts';
 import { isStored } from '../../check/inputs.ts';
 import { indexOf } from '../../check/name-index.ts';
@@ -8,11 +8,13 @@ import { asWord, dagId } from '../../formats/airflow/names.ts';
 import { readSchedule } from '../../formats/airflow/schedule.ts';
 import { dagOf, dirVariable } from '../../formats/airflow/write.ts';
 import { MapwrightError, present, UsageError } from '../../model/errors.ts';
+import { pathFrom } from '../../model/file-names.ts';
 import { compileCertified } from '../certified/compile.ts';
 import { compile } from '../check/check.ts';
 import { writeWhole } from '../output/write-whole.ts';
 import { loadInputs } from '../project/load-inputs.ts';
 import type { ExportOptions, ExportResult } from './export.ts';
+import { alreadyThere, outPath } from './out.ts';
 
 /** A folder of DAGs is shared with others, so it gets no manifest. The file's last line shows any edit. */
 const sealed = (text: string) => `${text}\n# Digest of the lines above: ${hash('sha256', text)}\n`;
@@ -41,7 +43,7 @@ function paramValues(project: CheckedProject, { params = {} }: ExportOptions): M
 }
 
 export async function exportAirflow(options: ExportOptions): Promise<ExportResult> {
-  const { certified, env, out, force } = options;
+  const { certified, env, force } = options;
   if (options.url !== undefined)
     throw new UsageError(
       'A DAG does not hold --url, which may have a password or a path of this machine in it.',
@@ -56,7 +58,7 @@ export async function exportAirflow(options: ExportOptions): Promise<ExportResul
   refuseUnnameable(project);
 
   const id = dagId(project.name, env);
-  const named = out === undefined ? join(root, 'export', 'airflow') : resolve(out);
+  const named = outPath(options, root);
   const path = /\.py$/i.test(named) ? named : join(named, `${asWord(id)}_dag.py`);
   const isInside = path.startsWith(root + sep);
   // Named even by default, so that the tasks go on with this warehouse when another becomes the first.
@@ -70,14 +72,10 @@ export async function exportAirflow(options: ExportOptions): Promise<ExportResul
       ...(certified ? [number === undefined ? '--certified' : `--certified=${number}`] : []),
     ],
     values,
-    projectDir: isInside ? relative(dirname(path), root).replaceAll(sep, '/') || '.' : undefined,
+    projectDir: isInside ? pathFrom(dirname(path), root) || '.' : undefined,
     oneWriter: !destination.dialect.can.sharesWarehouse,
   });
-  if (!force && statSync(path, { throwIfNoEntry: false })?.size && !isSealed(path))
-    throw new MapwrightError(
-      `${path} is there already, and may hold edits.`,
-      'Add --force to replace it, or name another file with --out.',
-    );
+  if (!force && statSync(path, { throwIfNoEntry: false })?.size && !isSealed(path)) throw alreadyThere(path);
   writeWhole(path, sealed(text));
 
   const unset = project.params.filter((param) => param.default === undefined && !values.has(param.name));

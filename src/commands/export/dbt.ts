@@ -1,11 +1,12 @@
 import { existsSync, realpathSync } from 'node:fs';
-import { basename, dirname, join, relative, resolve, sep } from 'node:path';
+import { basename, dirname, join, resolve } from 'node:path';
 import type { CheckedSource } from '../../check/checked.ts';
 import { inputsOf, isFile } from '../../check/inputs.ts';
 import { namesIn } from '../../formats/dbt/names.ts';
 import { modelFiles, projectFile, projectFiles } from '../../formats/dbt/project.ts';
 import type { Export, ReadFile } from '../../formats/dbt/setting.ts';
 import { DataError, MapwrightError, present, UsageError } from '../../model/errors.ts';
+import { pathFrom } from '../../model/file-names.ts';
 import { fileColumns } from '../../model/stored.ts';
 import { tracesIn } from '../../plan/trace.ts';
 import { column, form, integer, op, select, text } from '../../sql/build.ts';
@@ -14,17 +15,17 @@ import { type Compiled, compile } from '../check/check.ts';
 import { readManifest } from '../output/build-manifest.ts';
 import type { ExportOptions, ExportResult } from './export.ts';
 import { exportFolder } from './folder.ts';
+import { isInModel, outPath } from './out.ts';
 
 /** Without links, since `..` leads from where a folder really is. */
 const real = (path: string): string =>
   existsSync(path) ? realpathSync(path) : join(real(dirname(path)), basename(path));
-const pathFrom = (folder: string, path: string) => relative(folder, path).replaceAll(sep, '/');
 
-function folderFor({ out, modelsOnly }: ExportOptions, root: string): string {
-  const dir = out === undefined ? join(root, 'export', 'dbt') : resolve(out);
-  if ((dir + sep).startsWith(join(root, 'model') + sep))
+function folderFor(options: ExportOptions, root: string): string {
+  const dir = outPath(options, root);
+  if (isInModel(dir, root))
     throw new UsageError("Under model/, dbt's files would be read as a part of the project.", 'Name another folder.');
-  if (!modelsOnly && existsSync(join(dir, projectFile)) && !readManifest(dir).has(projectFile))
+  if (!options.modelsOnly && existsSync(join(dir, projectFile)) && !readManifest(dir).has(projectFile))
     throw new MapwrightError(`${dir} is a dbt project already.`, 'Add --models-only to put the models into it.');
   return dir;
 }

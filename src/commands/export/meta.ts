@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import type { Session } from '../../engine/warehouse.ts';
 import { columnsOf, type MetaTable, type MetaTables, settingsColumn, tableNames } from '../../formats/meta/tables.ts';
 import { hasSettings, writeMeta } from '../../formats/meta/write.ts';
@@ -80,7 +80,7 @@ async function rowsDigest(name: MetaTable, catalog: Catalog, session: Session, p
   const lines = rows.map((cells) =>
     JSON.stringify(cells.flatMap((cell, at) => (cell === null ? [] : [names[at], cell]))),
   );
-  return createHash('sha256').update(lines.sort().join('\n')).digest('hex');
+  return hash('sha256', lines.sort().join('\n'));
 }
 
 export async function exportMeta(options: ExportOptions): Promise<ExportResult> {

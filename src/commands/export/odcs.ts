@@ -1,16 +1,19 @@
-import { join, resolve, sep } from 'node:path';
 import { contractSuffix } from '../../formats/odcs/terms.ts';
 import { contractsOf } from '../../formats/odcs/write.ts';
 import { MapwrightError, UsageError } from '../../model/errors.ts';
 import { compile } from '../check/check.ts';
+import { chosenEnvironment } from '../project/environment.ts';
 import type { ExportOptions, ExportResult } from './export.ts';
 import { exportFolder } from './folder.ts';
+import { isInModel, outPath } from './out.ts';
 
-function folderFor({ out }: ExportOptions, root: string): string {
-  const dir = out === undefined ? join(root, 'export', 'odcs') : resolve(out);
+function folderFor(options: ExportOptions, root: string): string {
+  const dir = outPath(options, root);
   if (/\.(?:ya?ml|json)$/i.test(dir))
-    throw new UsageError(`--out must name a folder, since each dataset has a contract of its own, but is \`${out}\`.`);
-  if ((dir + sep).startsWith(join(root, 'model') + sep))
+    throw new UsageError(
+      `--out must name a folder, since each dataset has a contract of its own, but is \`${options.out}\`.`,
+    );
+  if (isInModel(dir, root))
     throw new UsageError('Under model/, the contracts would be read as a part of the project.', 'Name another folder.');
   return dir;
 }
@@ -19,7 +22,7 @@ export async function exportOdcs(options: ExportOptions): Promise<ExportResult> 
   const { ok, diagnostics, root, project, destination } = await compile(options);
   if (!ok) return { ok, diagnostics, written: [], notes: [] };
   const dir = folderFor(options, root);
-  const environment = project.environments.find(({ name }) => options.env === undefined || name.value === options.env);
+  const environment = chosenEnvironment(project.environments, options.env);
   const isDuckDb = options.url === undefined && (environment?.engine ?? 'duckdb') === 'duckdb';
   const { files, notes } = contractsOf(project, {
     environment: environment?.name.value ?? 'dev',

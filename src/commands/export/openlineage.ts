@@ -1,20 +1,20 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import { readFileSync, statSync } from 'node:fs';
-import { join, resolve } from 'node:path';
 import { isStored } from '../../check/inputs.ts';
 import { MapwrightError } from '../../model/errors.ts';
-import { fileName } from '../../plan/scripts/build.ts';
+import { fileName } from '../../model/file-names.ts';
 import { compile } from '../check/check.ts';
 import { writeWhole } from '../output/write-whole.ts';
 import { lineageEvents } from '../run/lineage-events.ts';
 import type { ExportOptions, ExportResult } from './export.ts';
 import { exportFolder } from './folder.ts';
+import { alreadyThere, outPath } from './out.ts';
 
 const suffix = '.openlineage.json';
 
 const indented = (value: object) => `${JSON.stringify(value, null, 2)}\n`;
 
-const digestOf = (text: string) => createHash('sha256').update(text.replaceAll('\r\n', '\n')).digest('hex');
+const digestOf = (text: string) => hash('sha256', text.replaceAll('\r\n', '\n'));
 const firstProducer = /("producer": ?"[^"#]*)(?:#([\da-f]{64}))?/;
 
 /** A single file has no manifest, so its first `producer` ends in the digest of the rest, which shows any edit. */
@@ -24,10 +24,7 @@ const isSealed = (text: string) => firstProducer.exec(text)?.[2] === digestOf(te
 function writeFile(path: string, events: readonly object[], force: boolean | undefined): void {
   const text = /\.json$/i.test(path) ? indented(events) : events.map((event) => `${JSON.stringify(event)}\n`).join('');
   if (!force && statSync(path, { throwIfNoEntry: false })?.size && !isSealed(readFileSync(path, 'utf8')))
-    throw new MapwrightError(
-      `${path} is there already, and may hold edits.`,
-      'Add --force to replace it, or name another file or a folder with --out.',
-    );
+    throw alreadyThere(path, 'may hold edits', 'another file or a folder');
   writeWhole(path, sealed(text));
 }
 
@@ -44,7 +41,7 @@ export async function exportOpenLineage(options: ExportOptions): Promise<ExportR
     .filter(([, { job }]) => !job.facets.sql)
     .map(([name]) => `The event of ${name} has no SQL and may lack inputs, because a rule is still a todo.`);
 
-  const path = options.out === undefined ? join(root, 'export', 'openlineage') : resolve(options.out);
+  const path = outPath(options, root);
   if (/\.(?:json|jsonl|ndjson)$/i.test(path) && !statSync(path, { throwIfNoEntry: false })?.isDirectory()) {
     writeFile(path, [...events.values()], options.force);
     return { ok, diagnostics, written: [path], notes };

@@ -1,8 +1,8 @@
 import { readFileSync, statSync } from 'node:fs';
-import { join, resolve, sep } from 'node:path';
+import { join, resolve } from 'node:path';
 import { isSealed, sealed } from '../../formats/sheet/book/seal.ts';
 import { unreported } from '../../model/diagnostic.ts';
-import { MapwrightError, UsageError } from '../../model/errors.ts';
+import { UsageError } from '../../model/errors.ts';
 import { profileCells } from '../../profile/stored.ts';
 import { compile } from '../check/check.ts';
 import { writeWhole } from '../output/write-whole.ts';
@@ -10,14 +10,11 @@ import { storedProfiles } from '../profile/stored.ts';
 import { readProjectFiles } from '../project/project-files.ts';
 import { factsOf, workbookOf } from '../project/workbook.ts';
 import type { ExportOptions, ExportResult } from './export.ts';
+import { alreadyThere, isInModel } from './out.ts';
 
 function pathFor({ out }: ExportOptions, root: string, project: string): string {
-  const name = `${
-    project
-      .replace(/[^\p{L}\p{N}_-]+/gu, '_')
-      .replace(/^_|_$/g, '')
-      .slice(0, 60) || 'project'
-  }.xlsx`;
+  const stem = project.replace(/[^\p{L}\p{N}_-]+/gu, '_').replace(/^_|_$/g, '');
+  const name = `${stem.slice(0, 60) || 'project'}.xlsx`;
   if (out === undefined) return join(root, 'export', name);
   if (/[\\/]$/.test(out) || statSync(out, { throwIfNoEntry: false })?.isDirectory()) return resolve(out, name);
   if (/\.xlsx$/i.test(out)) return resolve(out);
@@ -25,21 +22,18 @@ function pathFor({ out }: ExportOptions, root: string, project: string): string 
 }
 
 /** An earlier export that nobody has saved since holds no one's work, unless it has become a part of the project. */
-function refuseToReplace(path: string, isInModel: boolean): void {
+function refuseToReplace(path: string, root: string): void {
   const found = statSync(path, { throwIfNoEntry: false });
-  if (!found || (!isInModel && found.isFile() && isSealed(readFileSync(path)))) return;
-  throw new MapwrightError(
-    `${path} is there already, and ${isInModel ? 'is a part of the project' : 'may hold edits'}.`,
-    'Add --force to replace it, or name another file with --out.',
-  );
+  if (found && isInModel(path, root)) throw alreadyThere(path, 'is a part of the project');
+  if (found && !(found.isFile() && isSealed(readFileSync(path)))) throw alreadyThere(path);
 }
 
 export async function exportSheet(options: ExportOptions): Promise<ExportResult> {
   const { ok, diagnostics, root, project } = await compile(options);
   if (!ok) return { ok, diagnostics, written: [], notes: [] };
   const path = pathFor(options, root, project.name);
-  const isInModel = path.startsWith(join(root, 'model') + sep);
-  if (!options.force) refuseToReplace(path, isInModel);
+
+  if (!options.force) refuseToReplace(path, root);
   const files = readProjectFiles(root, unreported);
   const profiles = storedProfiles(root, project);
   const sourceColumn = (source: string, column: string) => profileCells(profiles.get(source), column);
@@ -48,7 +42,7 @@ export async function exportSheet(options: ExportOptions): Promise<ExportResult>
     ...(project.environments.length > 0
       ? ['The environments are not in the workbook. They stay in mapwright.yaml.']
       : []),
-    ...(isInModel ? ['It is now a part of the project. Remove the definitions that it repeats.'] : []),
+    ...(isInModel(path, root) ? ['It is now a part of the project. Remove the definitions that it repeats.'] : []),
   ];
   return { ok, diagnostics, written: [path], notes };
 }

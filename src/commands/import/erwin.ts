@@ -5,7 +5,7 @@ import { readColumnReport } from '../../formats/erwin/report.ts';
 import { reportHeaders, roleOf } from '../../formats/erwin/report-headers.ts';
 import type { Report } from '../../model/diagnostic.ts';
 import { MapwrightError } from '../../model/errors.ts';
-import { placeOf } from '../../model/position.ts';
+import { placeInFile, placeOf } from '../../model/position.ts';
 import { gridsOf } from '../project/sheet-grids.ts';
 import { declaredSources } from './declared-sources.ts';
 import type { ImportRequest } from './importers.ts';
@@ -17,7 +17,7 @@ export async function importColumnReport(request: ImportRequest): Promise<Import
   const notes: ImportNote[] = [];
   let refusal: MapwrightError | undefined;
   const report: Report = (code, at, message, hint) => {
-    if (code === 'left-out') notes.push({ kind: 'skipped', where: placeOf(at).slice(label.length + 1), message });
+    if (code === 'left-out') notes.push({ kind: 'skipped', where: placeInFile(at), message });
     else refusal ??= new MapwrightError(`${placeOf(at)}: ${message}`, hint);
   };
   // The separator of a CSV file is the one that gives the most headers, so a report's must count as headers.

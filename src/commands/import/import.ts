@@ -1,4 +1,4 @@
-import { lstatSync, statSync } from 'node:fs';
+import { statSync } from 'node:fs';
 import { join, parse, resolve } from 'node:path';
 import type { Imported, ImportNote } from '../../formats/definitions.ts';
 import { yamlText } from '../../formats/yaml/write.ts';
@@ -6,7 +6,7 @@ import { unreported } from '../../model/diagnostic.ts';
 import { MapwrightError, UsageError } from '../../model/errors.ts';
 import { withoutPasswords } from '../../model/passwords.ts';
 import { check } from '../check/check.ts';
-import { writeWhole } from '../output/write-whole.ts';
+import { refuseTaken, writeWhole } from '../output/write-whole.ts';
 import { readSettingsFile } from '../project/project-files.ts';
 import type { CheckResult, ProjectOptions } from '../results.ts';
 import { type ImportRequest, importerFor } from './importers.ts';
@@ -42,13 +42,8 @@ function labelOf(from: string): string {
 function fileFor({ name }: ImportOptions, label: string): string {
   if (name !== undefined && !/^[\p{L}\p{N}_][\p{L}\p{N}_.-]*$/u.test(name))
     throw new UsageError(`\`${name}\` cannot be the name of a file.`, 'Use letters, digits, `_` and `-`.');
-  return `model/${
-    name ??
-    (parse(label)
-      .name.replace(/[^\p{L}\p{N}_.-]+/gu, '_')
-      .replace(/^[._]+/, '') ||
-      'imported')
-  }.yaml`;
+  const stem = parse(label).name.replace(/[^\p{L}\p{N}_.-]+/gu, '_');
+  return `model/${name ?? (stem.replace(/^[._]+/, '') || 'imported')}.yaml`;
 }
 
 export async function importModel(options: ImportOptions): Promise<ImportResult> {
@@ -59,11 +54,7 @@ export async function importModel(options: ImportOptions): Promise<ImportResult>
   if (!found && !isUrl(from)) throw new MapwrightError(`There is no file or folder ${withoutPasswords(from)}.`);
   const label = labelOf(from);
   const file = fileFor(options, label);
-  if (!options.force && lstatSync(join(root, file), { throwIfNoEntry: false }))
-    throw new MapwrightError(
-      `${file} is there already.`,
-      'Add --force to replace it, or give another name with --name.',
-    );
+  if (!options.force) refuseTaken(root, file);
 
   const kind: ImportRequest['kind'] = !found ? 'url' : found.isDirectory() ? 'folder' : 'file';
   const schemas = options.schemas?.length ? options.schemas : undefined;

@@ -19,6 +19,7 @@ import { transaction } from '../../plan/statements.ts';
 import { COUNT, cast, column, table as from, select, text } from '../../sql/build.ts';
 import type { Dialect } from '../../sql/dialect.ts';
 import { type Printer, printerFor } from '../../sql/print.ts';
+import { startOf } from '../project/project-files.ts';
 
 /** A database that is open to be read. */
 export interface Database {
@@ -143,7 +144,7 @@ export async function metaFilesIn(
     const request = {
       root: folder,
       source: `${metaSchema}.${name}`,
-      settings: { path: { file: { path, text: '' }, start: 0, end: 0, value: path } },
+      settings: { path: { ...startOf(path), value: path } },
       columns: wanted(name).map((each) => ({ name: each })),
       decimal: '.',
       numbered: true,

@@ -14,8 +14,8 @@ import type { Mapping } from '../../formats/yaml/node.ts';
 import { projectFrom, type Settings } from '../../formats/yaml/read.ts';
 import { yamlText } from '../../formats/yaml/write.ts';
 import { diagnosticCatalogue, type Report, unreported } from '../../model/diagnostic.ts';
-import { MapwrightError } from '../../model/errors.ts';
-import { type Position, placeOf } from '../../model/position.ts';
+import { MapwrightError, present } from '../../model/errors.ts';
+import { type Position, placeInFile, placeOf } from '../../model/position.ts';
 import { readProjectFiles } from '../project/project-files.ts';
 import { readDocuments } from '../project/read-project.ts';
 import { type SheetContents, sheetContents, withSettings } from '../project/read-sheets.ts';
@@ -31,7 +31,7 @@ class Notes {
 
   readonly add = (kind: ImportNote['kind'], at: Position, message: string): void => {
     const { cell, path } = at.file;
-    const where = cell ? placeOf(at).slice(path.length + 1) : path;
+    const where = cell ? placeInFile(at) : path;
     const last = this.list.at(-1);
     if (cell && this.run?.sheet === cell.sheet && this.run.row + 1 === cell.row && last?.message === message) {
       this.list[this.list.length - 1] = { kind, where: `${this.run.from} to row ${cell.row + 1}`, message };
@@ -130,7 +130,7 @@ export const importSheet: Importer = async (request) => {
   for (let round = 0; round < mostRounds && contents.rows.length > 0; round++) {
     const errors = errorsOf(settings, [...around, ...own], request.label);
     if (errors.size === 0) break;
-    own.push(withoutErrors(own.pop() as Mapping, errors, (at, message) => notes.add('todo', at, message)));
+    own.push(withoutErrors(present(own.pop()), errors, (at, message) => notes.add('todo', at, message)));
   }
 
   const columns = targetColumns(own);

@@ -13,6 +13,7 @@ import {
 import { hostname } from 'node:os';
 import { dirname, join } from 'node:path';
 import { MapwrightError } from '../../model/errors.ts';
+import { firstOf } from '../../model/wording.ts';
 import type { BuiltFolder } from '../results.ts';
 import { type Manifest, manifestName, manifestText, readManifest } from './build-manifest.ts';
 
@@ -120,9 +121,8 @@ export class BuildFolder {
   /** Call it after the last file. Throws if the change would cost someone their work. */
   verify(): void {
     for (const path of this.#earlier.keys()) if (!this.#files.has(path)) this.#holds(path);
-    const { length } = this.#conflicts;
-    if (length === 0) return;
-    const listed = this.#conflicts.slice(0, 5).join(', ') + (length > 5 ? ` and ${length - 5} more` : '');
+    if (this.#conflicts.length === 0) return;
+    const listed = firstOf(this.#conflicts, 5);
     const isExport = this.#options.command === 'export';
     throw new MapwrightError(
       `${isExport ? 'The export' : 'Build'} would replace or remove what it did not write, or what was edited since, in ${this.#dir}: ${listed}.`,

@@ -1,5 +1,6 @@
-import { mkdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { lstatSync, mkdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
+import { MapwrightError } from '../../model/errors.ts';
 
 /** Writes a file so that a kill or a full disk leaves the old one. The draft is hidden, so no check reads it. */
 export function writeWhole(path: string, content: string | Uint8Array): void {
@@ -14,4 +15,13 @@ export function writeWhole(path: string, content: string | Uint8Array): void {
   } finally {
     rmSync(draft, { force: true });
   }
+}
+
+/** For a file under `model/` that a command names. */
+export function refuseTaken(root: string, file: string): void {
+  if (lstatSync(join(root, file), { throwIfNoEntry: false }))
+    throw new MapwrightError(
+      `${file} is there already.`,
+      'Add --force to replace it, or give another name with --name.',
+    );
 }

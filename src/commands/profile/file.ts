@@ -1,4 +1,3 @@
-import { lstatSync } from 'node:fs';
 import { join } from 'node:path';
 import type { CheckedSource } from '../../check/checked.ts';
 import { findFiles } from '../../engine/files/find-files.ts';
@@ -14,7 +13,7 @@ import { headerKeys, levelByHeader, personalFields } from '../../profile/persona
 import { hiding } from '../../profile/profile.ts';
 import type { Field } from '../../rule/expr.ts';
 import { type Compiled, check } from '../check/check.ts';
-import { writeWhole } from '../output/write-whole.ts';
+import { refuseTaken, writeWhole } from '../output/write-whole.ts';
 import { startOf } from '../project/project-files.ts';
 import { closing, openEmbedded, readersOf } from './files.ts';
 import type { ProfileOptions, ProfileResult } from './results.ts';
@@ -55,11 +54,7 @@ function refuseToDraft({ root, project }: Compiled, name: string, file: string, 
   const same = names.find((other) => other.value.toLowerCase() === name.toLowerCase() && other.file.path !== file);
   if (same)
     throw new MapwrightError(`\`${name}\` is defined already, at ${placeOf(same)}.`, 'Give another name with --name.');
-  if (!force && lstatSync(join(root, file), { throwIfNoEntry: false }))
-    throw new MapwrightError(
-      `${file} is there already.`,
-      'Add --force to replace it, or give another name with --name.',
-    );
+  if (!force) refuseTaken(root, file);
 }
 
 /** If a personal column is not where it was declared to be, any column may be it, and the header may be a row of data. */

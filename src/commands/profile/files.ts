@@ -9,10 +9,11 @@ import { MapwrightError } from '../../model/errors.ts';
 import { formatOf } from '../../model/file-format.ts';
 import type { Relation } from '../../model/stored.ts';
 import { fileRequest } from '../../run/relations.ts';
+import { chosenEnvironment } from '../project/environment.ts';
 
 /** Files are profiled in an engine of their own, so no warehouse need be there, or free. */
 export function openEmbedded(project: CheckedProject | undefined, env: string | undefined): Promise<Warehouse> {
-  const environment = project?.environments.find(({ name }) => env === undefined || name.value === env);
+  const environment = project && chosenEnvironment(project.environments, env);
   return openDuckDb(':memory:', 'write', environment?.memoryLimit?.value);
 }
 

@@ -1,10 +1,11 @@
 import { existsSync, statSync } from 'node:fs';
-import { dirname, join, relative, resolve, sep } from 'node:path';
+import { dirname, join, resolve } from 'node:path';
 import type { CheckedSource } from '../../check/checked.ts';
 import { qualifiersOf } from '../../check/directory.ts';
 import { matchingFiles } from '../../engine/files/find-files.ts';
 import { settingsPath } from '../../formats/yaml/read.ts';
 import { MapwrightError, UsageError } from '../../model/errors.ts';
+import { pathFrom } from '../../model/file-names.ts';
 import { nameKey, suggest } from '../../model/names.ts';
 import { withoutPasswords } from '../../model/passwords.ts';
 import { compile } from '../check/check.ts';
@@ -58,8 +59,7 @@ export async function profile(options: ProfileOptions): Promise<ProfileResult> {
 
   const sources = isLoose ? [] : (compiled?.project.sources ?? []);
   const exact = sources.filter(({ name }) => name.toLowerCase() === of.toLowerCase());
-  if (path !== undefined && exact.length === 0)
-    return profileFile(root, relative(root, path).replaceAll(sep, '/'), compiled, options);
+  if (path !== undefined && exact.length === 0) return profileFile(root, pathFrom(root, path), compiled, options);
   if (compiled && !compiled.ok) {
     const nothing = {
       rows: 0,

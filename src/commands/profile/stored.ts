@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { CheckedProject } from '../../check/checked.ts';
-import { fileName } from '../../plan/scripts/build.ts';
+import { fileName } from '../../model/file-names.ts';
 import { personalFields } from '../../profile/personal.ts';
 import { hiding, type Profile } from '../../profile/profile.ts';
 import { profileText, readProfile } from '../../profile/stored.ts';

@@ -27,7 +27,10 @@ export interface Destination extends Site {
   open(mode: 'write' | 'read' | 'peek'): Promise<Warehouse>;
 }
 
-function chosenEnvironment(environments: readonly Environment[], wanted: string | undefined): Environment | undefined {
+export function chosenEnvironment(
+  environments: readonly Environment[],
+  wanted: string | undefined,
+): Environment | undefined {
   if (wanted === undefined || (environments.length === 0 && wanted === 'dev')) return environments[0];
   const found = environments.find(({ name }) => name.value === wanted);
   if (found) return found;

@@ -49,9 +49,9 @@ export function keepSynced(root: string, path: string, bytes: Uint8Array, rows: 
   const before = readLedger(root).get(path);
   const fresh = digestOf(path, bytes);
   const stats = lstatSync(location, { throwIfNoEntry: false });
-  const present = stats && (stats.isFile() ? digestOf(path, readFileSync(location)) : 'not a file');
-  if (present && present !== fresh) {
-    if (!before?.digests.includes(present)) {
+  const held = stats && (stats.isFile() ? digestOf(path, readFileSync(location)) : 'not a file');
+  if (held && held !== fresh) {
+    if (!before?.digests.includes(held)) {
       throw new MapwrightError(
         before ? `${path} has been edited since it was synced.` : `${path} is there, and \`sync\` did not write it.`,
         before ? 'Make the edits at the source, then delete the file.' : 'Move it, or rename the entry of `sync`.',
@@ -60,11 +60,11 @@ export function keepSynced(root: string, path: string, bytes: Uint8Array, rows: 
     if (rows === 0 && before.rows > 0)
       throw new MapwrightError(`No rows came, but ${path} has some.`, 'If that is meant, delete the file.');
     // A kill between the two writes must not make either content look like someone's edit.
-    record(root, path, { digests: [fresh, present], rows: Math.max(rows, before.rows) });
+    record(root, path, { digests: [fresh, held], rows: Math.max(rows, before.rows) });
   }
-  if (present !== fresh) writeWhole(location, bytes);
-  if (present !== fresh || before?.digests.join() !== fresh) record(root, path, { digests: [fresh], rows });
-  return present !== fresh;
+  if (held !== fresh) writeWhole(location, bytes);
+  if (held !== fresh || before?.digests.join() !== fresh) record(root, path, { digests: [fresh], rows });
+  return held !== fresh;
 }
 
 /** The files that `sync` wrote and that are still there. */

@@ -1,8 +1,9 @@
 import { existsSync, statSync } from 'node:fs';
-import { basename, relative, resolve, sep } from 'node:path';
+import { basename, resolve } from 'node:path';
 import { isClusterPath } from '../../model/cluster-path.ts';
 import { MapwrightError } from '../../model/errors.ts';
 import { type FileFormat, formatOf } from '../../model/file-format.ts';
+import { pathFrom } from '../../model/file-names.ts';
 import { withoutPasswords } from '../../model/passwords.ts';
 import type { FileRequest } from '../warehouse.ts';
 import type { DataFile } from './reading.ts';
@@ -17,7 +18,7 @@ export async function matchingFiles({ root, settings }: FileRequest): Promise<Da
       'Use an environment with `engine: spark`, or give a path from the project folder.',
     );
   }
-  const fileAt = (path: string) => ({ name: relative(root, path).replaceAll(sep, '/'), path });
+  const fileAt = (path: string) => ({ name: pathFrom(root, path), path });
   const literal = resolve(root, pattern);
   const found = statSync(literal, { throwIfNoEntry: false });
   if (found?.isDirectory()) {

@@ -1,5 +1,6 @@
 import { groupBy } from '../../model/group-by.ts';
-import type { Imported, ImportNote, Keys, Written } from '../definitions.ts';
+import { firstOf } from '../../model/wording.ts';
+import { type Imported, type ImportNote, type Keys, some, type Written } from '../definitions.ts';
 import {
   type ColumnDraft,
   datasetNamer,
@@ -14,15 +15,15 @@ import { undeclared } from './overlap.ts';
 import { declareReferences } from './references.ts';
 import { chosenType } from './vendor-types.ts';
 
-const oneLine = (text: string | undefined) => text?.replace(/[\p{Cc}\s]+/gu, ' ').trim() || undefined;
+const tidied = (text: string | undefined) => text?.replace(/[\p{Cc}\s]+/gu, ' ').trim() || undefined;
 
 /** A business name that only repeats the name says nothing. */
-const labelOf = ({ name, label }: FoundColumn | FoundTable) => (oneLine(label) === name ? undefined : oneLine(label));
+const labelOf = ({ name, label }: FoundColumn | FoundTable) => (tidied(label) === name ? undefined : tidied(label));
 
 function columnDraft(found: FoundColumn, vendor: Vendor): ColumnDraft {
   const chosen = chosenType(found.type, found.vendor ?? vendor);
   const remarks = [...(found.remarks ?? [])];
-  if (chosen.foreign) remarks.unshift(`Type in the source: ${oneLine(found.type)}.`);
+  if (chosen.foreign) remarks.unshift(`Type in the source: ${tidied(found.type)}.`);
   // As `default`, it would replace the NULLs that the source really holds.
   const fallback = found.default?.trim();
   if (fallback && !/^\(*null\)*(?:::[^']*)?$/i.test(fallback)) remarks.push(`Default in the source: ${fallback}.`);
@@ -65,24 +66,16 @@ function writtenColumn({ found, chosen, label, remarks, references }: ColumnDraf
 }
 
 function writtenSource({ found, label, remarks, columns, key, unique, references }: TableDraft): Keys {
-  const some = (items: readonly Written[]) => (items.length > 0 ? items : undefined);
   return {
     label,
     description: described(found.description, remarks),
-    owner: oneLine(found.owner),
+    owner: tidied(found.owner),
     ...found.keys,
     key: some(namesOf(key)),
     unique: some(unique.map(namesOf)),
     references: some(references),
     columns: new Map(columns.map((column) => [column.name, writtenColumn(column)])),
   };
-}
-
-const mostListed = 8;
-
-/** `a, b, c and 4 more`. */
-export function firstOf(items: readonly string[], most = mostListed): string {
-  return items.slice(0, most).join(', ') + (items.length > most ? ` and ${items.length - most} more` : '');
 }
 
 /** Notes on the choices that were made, one for all the columns that share a choice. */
@@ -135,4 +128,10 @@ export function importedFrom(
     notes,
     counts: { tables: drafts.length, columns: columns.length, relationships },
   };
+}
+
+/** What was found, in the words of ER models. */
+export function countedAsEntities(imported: Imported): Imported {
+  const { tables = 0, columns = 0, relationships = 0 } = imported.counts;
+  return { ...imported, counts: { entities: tables, attributes: columns, relationships } };
 }

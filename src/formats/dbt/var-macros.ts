@@ -4,9 +4,10 @@ import { truthWords } from '../../rule/constants.ts';
 import { jinjaString } from './jinja.ts';
 
 const day = '[0-9]{4}-[0-9]{2}-[0-9]{2}';
-const clock = '([01][0-9]|2[0-3]):[0-5][0-9](:[0-5][0-9]([.][0-9]{1,6}0*)?)?';
+const [minute, second] = ['([01][0-9]|2[0-3]):[0-5][0-9]', ':[0-5][0-9]([.][0-9]{1,6}0*)?'];
+const clock = `${minute}(${second})?`;
 /** The engines read an offset only after the seconds. */
-const instant = `${day}[T ]([01][0-9]|2[0-3]):[0-5][0-9]:[0-5][0-9]([.][0-9]{1,6}0*)?(Z|[+-][0-9]{2}:[0-9]{2})`;
+const instant = `${day}[T ]${minute}${second}(Z|[+-][0-9]{2}:[0-9]{2})`;
 
 /** The texts that the engine's cast neither rounds, cuts nor completes by a guess. It refuses what is out of range. */
 function patternOf(type: Type): string {

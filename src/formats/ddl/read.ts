@@ -1,5 +1,6 @@
+import { firstOf } from '../../model/wording.ts';
 import { type FoundTable, fullName } from '../catalog/found.ts';
-import { firstOf, importedFrom } from '../catalog/imported.ts';
+import { importedFrom } from '../catalog/imported.ts';
 import type { Imported, ImportNote } from '../definitions.ts';
 import { alterSchema, alterTable, renameTables } from './alter.ts';
 import { commentOn, extendedProperty, renameObject } from './comments.ts';

@@ -1,4 +1,4 @@
-import { firstOf } from '../catalog/imported.ts';
+import { firstOf } from '../../model/wording.ts';
 import type { ImportNote } from '../definitions.ts';
 import type { Token } from './lexer.ts';
 import type { Script } from './script.ts';

@@ -1,4 +1,5 @@
 import type { CheckedDataset, CheckedProject } from '../../check/checked.ts';
+import { storedFields, uniqueBesideKey } from '../../check/inputs.ts';
 import { indexOf } from '../../check/name-index.ts';
 import { present } from '../../model/errors.ts';
 import { memoized } from '../../model/memoized.ts';
@@ -62,23 +63,20 @@ export function entityStack(name: string, attributes: readonly Attribute[], tint
   return stack(name, rows, `fontStyle=1;${tint}`, Math.max(160, widthOf([name, ...rows])));
 }
 
-const shownColumns = (dataset: CheckedDataset) =>
-  dataset.kind === 'source' ? dataset.contract.map(({ field }) => field) : dataset.columns;
-
 function requiredIn(dataset: CheckedDataset): Set<Field> {
   const columns = dataset.kind === 'source' ? dataset.contract : dataset.outputs;
   return new Set([...dataset.key, ...columns.filter(({ required }) => required).map(({ field }) => field)]);
 }
 
 function attributesOf(dataset: CheckedDataset): Attribute[] {
-  const { key, unique, relationships } = dataset;
-  const [columns, required] = [shownColumns(dataset), requiredIn(dataset)];
+  const { key, relationships } = dataset;
+  const [columns, required] = [storedFields(dataset), requiredIn(dataset)];
   const marked = (mark: string, lists: readonly (readonly Field[])[], field: Field) =>
     lists.flatMap((list, index) =>
       list.includes(field) ? `${mark}${lists.length > 1 || list.length > 1 ? index + 1 : ''}` : [],
     );
   const foreign = relationships.map(({ fields }) => fields);
-  const others = unique.filter((list) => list.length !== key.length || list.some((field) => !key.includes(field)));
+  const others = uniqueBesideKey(dataset);
   const isInOrder = key.every(
     (field, index) => index === 0 || columns.indexOf(field) > columns.indexOf(present(key[index - 1])),
   );
@@ -109,9 +107,9 @@ export function entitiesOf({ sources, targets }: CheckedProject): Entity[] {
       const parent = present(datasets.get(definition));
       const theirs = parentColumn ? indexOf(parent.columns).find(parentColumn.value) : parent.key;
       const pairs = fields.map((field, index) => ({
-        row: shownColumns(child).indexOf(field),
+        row: storedFields(child).indexOf(field),
         parent: entityOf(parent),
-        parentRow: shownColumns(parent).indexOf(theirs[index] as Field),
+        parentRow: storedFields(parent).indexOf(theirs[index] as Field),
         required: fields.every((each) => requiredIn(child).has(each)),
         single: areUnique(fields, child) && areUnique(theirs, parent),
       }));

@@ -1,5 +1,6 @@
 import type { CheckedProject } from '../../check/checked.ts';
-import { type BuiltFile, fileName } from '../../plan/scripts/build.ts';
+import { fileName } from '../../model/file-names.ts';
+import type { BuiltFile } from '../../plan/scripts/build.ts';
 import { pipelinePage } from './pipeline/write.ts';
 import { architecturePages } from './write-architecture.ts';
 import { drawioFile } from './write-canvas.ts';

@@ -1,9 +1,9 @@
 import { MapwrightError } from '../../model/errors.ts';
+import { firstOf, oneLine } from '../../model/wording.ts';
 import { type FoundColumn, type FoundReference, type FoundTable, fullName, type Vendor } from '../catalog/found.ts';
-import { firstOf, importedFrom } from '../catalog/imported.ts';
+import { countedAsEntities, importedFrom } from '../catalog/imported.ts';
 import type { Imported, ImportNote } from '../definitions.ts';
 import { elementsIn, localName, type XmlElement } from '../xml.ts';
-import { withErwinCounts } from './counts.ts';
 import { ErwinObject } from './objects.ts';
 
 /** By `Target_Server`. The types of any other system are read as standard SQL. */
@@ -24,8 +24,6 @@ const notNull = '1';
 /** What is read, and what only says how erwin draws or generates a model. */
 const unlisted =
   /^(?:Entity|Relationship|Domain|Default|Validation_Rule|Schema|View|Subtype_Symbol)$|Template|Nam(?:e|ing)_|Theme|Image|Page_|Data_Vault/;
-
-const squeezed = (text: string) => text.replace(/\s+/g, ' ');
 
 class ModelReader {
   readonly entities: readonly ErwinObject[];
@@ -111,7 +109,7 @@ class ModelReader {
     return object.all('Check_Constraint_Usage').map((usage) => {
       const rule = this.follow(usage, 'Validation_Rule_Ref');
       this.list('skipped', 'Check constraints are only described, in', name);
-      return `Check in the source: ${squeezed(usage.value('Server_Value') ?? rule?.value('Server_Value') ?? rule?.name ?? usage.name)}.`;
+      return `Check in the source: ${oneLine(usage.value('Server_Value') ?? rule?.value('Server_Value') ?? rule?.name ?? usage.name)}.`;
     });
   }
 
@@ -257,7 +255,7 @@ export function readErwinModel(root: XmlElement, label: string, declared?: reado
     );
   const reader = new ModelReader(new ErwinObject(root), setting(root, 'Model_Type') === logicalModel);
   const tables = reader.entities.map((entity) => reader.table(entity));
-  return withErwinCounts(
+  return countedAsEntities(
     importedFrom(tables, vendors.get(setting(root, 'Target_Server')) ?? 'standard', reader.rest(label), declared),
   );
 }

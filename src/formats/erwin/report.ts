@@ -1,5 +1,5 @@
 import { MapwrightError } from '../../model/errors.ts';
-import { placeOf } from '../../model/position.ts';
+import { placeInFile, placeOf } from '../../model/position.ts';
 import {
   type FoundColumn,
   type FoundReference,
@@ -8,10 +8,9 @@ import {
   TableIndex,
   type TableName,
 } from '../catalog/found.ts';
-import { firstOf, importedFrom } from '../catalog/imported.ts';
+import { countedAsEntities, importedFrom } from '../catalog/imported.ts';
 import type { Imported, ImportNote } from '../definitions.ts';
 import { cellValue } from '../sheet/grid.ts';
-import { withErwinCounts } from './counts.ts';
 import { type Header, type Role, roleOf } from './report-headers.ts';
 
 interface Table extends TableName {
@@ -37,7 +36,7 @@ function qualified(written: string, home?: string): TableName {
 }
 
 function readRows({ grid, row: top, places }: Header, tables: Map<string, Table>, notes: ImportNote[]): void {
-  const place = (row: number, column = 0) => placeOf(cellValue(grid, row, column)).slice(grid.path.length + 1);
+  const place = (row: number, column = 0) => placeInFile(cellValue(grid, row, column));
   const read = new Set(places.values());
   const unread = (grid.rows[top] ?? []).filter((cell, at) => cell.trim() !== '' && !read.has(at));
   if (unread.length > 0)
@@ -124,11 +123,11 @@ export function readColumnReport(
   for (const table of tables) {
     index.add(table);
     const loose = table.links.flatMap(({ column, parent }) => (parent ? [] : column));
-    const message = `The report does not say what these foreign keys of ${fullName(table)} refer to: ${firstOf(loose, Infinity)}.`;
+    const message = `The report does not say what these foreign keys of ${fullName(table)} refer to: ${loose.join(', ')}.`;
     if (loose.length > 0) notes.push({ kind: 'skipped', where: table.where, message });
   }
   // A report does not name its database, but only Oracle has this type, and its DATE and INTEGER differ.
   const isOracle = tables.some(({ columns }) => columns.some(({ type }) => /varchar2/i.test(type ?? '')));
   const found = tables.map((table) => ({ ...table, references: referencesOf(table, index, tables) }));
-  return withErwinCounts(importedFrom(found, isOracle ? 'oracle' : 'standard', notes, declared));
+  return countedAsEntities(importedFrom(found, isOracle ? 'oracle' : 'standard', notes, declared));
 }

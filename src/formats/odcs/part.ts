@@ -1,4 +1,4 @@
-import { MapwrightError } from '../../model/errors.ts';
+import { MapwrightError, present } from '../../model/errors.ts';
 import { locate, placeOf } from '../../model/position.ts';
 import { isNothing, type Node } from '../yaml/node.ts';
 
@@ -39,7 +39,7 @@ export class Part {
   flag(key: string): boolean | undefined {
     const text = this.text(key);
     if (text !== undefined && !/^(?:true|false|yes|no)$/i.test(text))
-      throw wrong(this.get(key) as Node, key, 'true or false');
+      throw wrong(present(this.get(key)), key, 'true or false');
     return text === undefined ? undefined : /^[ty]/i.test(text);
   }
 

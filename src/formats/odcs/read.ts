@@ -2,7 +2,7 @@ import type { Report } from '../../model/diagnostic.ts';
 import { MapwrightError } from '../../model/errors.ts';
 import { placeOf, type SourceFile } from '../../model/position.ts';
 import { type FoundReference, type FoundTable, fullName, type TableName } from '../catalog/found.ts';
-import { firstOf, importedFrom } from '../catalog/imported.ts';
+import { importedFrom } from '../catalog/imported.ts';
 import type { Imported, ImportNote } from '../definitions.ts';
 import { isNothing } from '../yaml/node.ts';
 import { readDocuments } from '../yaml/tree.ts';
@@ -204,7 +204,7 @@ export function readContracts(
     notes.push({
       kind: owner === classifiedOwner ? 'note' : 'skipped',
       where: label,
-      message: `${owner}: ${firstOf([...keys], Infinity)}.`,
+      message: `${owner}: ${[...keys].join(', ')}.`,
     });
   return importedFrom(tables, 'standard', notes, declared);
 }

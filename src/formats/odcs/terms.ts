@@ -1,4 +1,4 @@
-/** The words that the reader and the writer of contracts must agree on. */
+// The words that the reader and the writer of contracts must agree on.
 
 export const contractSuffix = '.odcs.yaml';
 

@@ -2,6 +2,7 @@ import type { CheckedCheck, Constraints } from '../../check/checked.ts';
 import { isInteger, isNumber, type Type, typeName } from '../../model/type.ts';
 import { conjuncts, constantOf, type Expr, type Field, type Spelling } from '../../rule/expr.ts';
 import { matchingOf } from '../../rule/meaning/code-set.ts';
+import { some } from '../definitions.ts';
 import { bounds, custom, engineName, javaFormat } from './terms.ts';
 
 export type Json = Record<string, unknown>;
@@ -20,13 +21,11 @@ export interface Promised {
   readonly warns: boolean;
 }
 
-export const some = <T>(items: readonly T[]): readonly T[] | undefined => (items.length > 0 ? items : undefined);
-
 export function customProperties(values: Json): readonly Json[] | undefined {
   return some(Object.entries(values).flatMap(([property, value]) => (value === undefined ? [] : { property, value })));
 }
 
-export const severity = (warns: boolean): string => (warns ? 'warning' : 'error');
+const severity = (warns: boolean): string => (warns ? 'warning' : 'error');
 
 export const ownRule = ({ written }: CheckedCheck, warns: boolean): Json => ({
   type: 'custom',

@@ -1,11 +1,13 @@
 import { dump } from 'js-yaml';
 import type { CheckedDataset, CheckedProject } from '../../check/checked.ts';
+import { storedFields, uniqueBesideKey } from '../../check/inputs.ts';
 import { isClusterPath } from '../../model/cluster-path.ts';
 import { firstFree, nameKey } from '../../model/names.ts';
 import type { Placement } from '../../model/placement.ts';
 import type { Field } from '../../rule/expr.ts';
+import { some } from '../definitions.ts';
 import { contractSuffix, custom, javaFormat } from './terms.ts';
-import { customProperties, type Json, ownRule, type Promised, propertyOf, some } from './write-property.ts';
+import { customProperties, type Json, ownRule, type Promised, propertyOf } from './write-property.ts';
 
 /** Where the tables are. */
 export interface Premises {
@@ -33,9 +35,6 @@ function stableIds<T extends { readonly name: string }>(named: readonly T[], for
   );
 }
 
-const storedColumns = (dataset: CheckedDataset): readonly Field[] =>
-  dataset.kind === 'source' ? dataset.contract.map(({ field }) => field) : dataset.columns;
-
 /** A business key repeats in a table of versions, so the start of each version belongs to its primary key. */
 function primaryKey({ key, timeline }: CheckedDataset): readonly Field[] {
   const starts = [timeline?.valid.from, timeline?.recorded?.from].flatMap((field) => field ?? []);
@@ -43,10 +42,7 @@ function primaryKey({ key, timeline }: CheckedDataset): readonly Field[] {
 }
 
 /** The lists that never repeat in the whole table, apart from its key. */
-function uniqueLists({ unique, key, timeline }: CheckedDataset): readonly (readonly Field[])[] {
-  const isKey = (list: readonly Field[]) => list.length === key.length && list.every((field) => key.includes(field));
-  return timeline ? [] : unique.filter((list) => !isKey(list));
-}
+const uniqueLists = (dataset: CheckedDataset) => (dataset.timeline ? [] : uniqueBesideKey(dataset));
 
 const warns = (dataset: CheckedDataset) =>
   dataset.kind === 'target' && (dataset.onError ?? dataset.projectOnError) === 'warn';
@@ -116,7 +112,7 @@ export function contractsOf(project: CheckedProject, premises: Premises): Contra
     datasets.includes(each) ? [] : `${each.name} is inline, so it has no contract.`,
   );
   const stems = stableIds(datasets, /^\.|[^\w.-]/g);
-  const ids = new Map(datasets.map((dataset) => [dataset, stableIds(storedColumns(dataset))]));
+  const ids = new Map(datasets.map((dataset) => [dataset, stableIds(storedFields(dataset))]));
   const byDefinition = new Map<unknown, CheckedDataset>(datasets.map((dataset) => [dataset.definition, dataset]));
   const objectId = ({ name }: CheckedDataset) => name.replace(/[^\w-]/g, '_');
 
@@ -128,10 +124,10 @@ export function contractsOf(project: CheckedProject, premises: Premises): Contra
     };
     return dataset.relationships.flatMap(({ fields, parent: definition, parentColumn }) => {
       const parent = byDefinition.get(definition);
-      const own = storedColumns(dataset).filter((field) => fields.some(({ name }) => name === field.name));
+      const own = storedFields(dataset);
       const wanted = nameKey(parentColumn?.value ?? '');
       const isWanted = ({ name, label }: Field) => nameKey(name) === wanted || nameKey(label ?? name) === wanted;
-      const columns = parent ? storedColumns(parent) : [];
+      const columns = parent ? storedFields(parent) : [];
       const column = columns.find(({ name }) => name === parentColumn?.value) ?? columns.find(isWanted);
       const to = parentColumn ? (column ? [column] : []) : (parent?.key ?? []);
       const from = fields.flatMap(({ name }) => own.find((field) => field.name === name) ?? []);
@@ -158,7 +154,7 @@ export function contractsOf(project: CheckedProject, premises: Premises): Contra
       physicalType: physicalType(dataset),
       businessName: definition.label,
       description: definition.description,
-      properties: storedColumns(dataset).map((field) => ({
+      properties: storedFields(dataset).map((field) => ({
         id: ids.get(dataset)?.get(field),
         ...propertyOf(promised(dataset, field)),
       })),

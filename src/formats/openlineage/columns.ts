@@ -1,4 +1,5 @@
 import type { CheckedDataset, CheckedTarget } from '../../check/checked.ts';
+import { definedBy } from '../../check/origins.ts';
 import { addInput, type Inputs, type Lineage, type LineageNode } from '../../lineage/node.ts';
 import { isDirect, type Role, type Roles, role, rolesIn, through } from '../../lineage/roles.ts';
 import { present } from '../../model/errors.ts';
@@ -49,9 +50,7 @@ function hiddenColumns(dataset: CheckedDataset): Set<Field> {
       : rule.kind === 'convert'
         ? hides(rule.args[0])
         : 'builtin' in rule && ['sha256', 'count'].includes(rule.builtin.name);
-  const defined = dataset.steps.flatMap((step) =>
-    step.kind === 'derive' ? step.columns : step.kind === 'aggregate' ? [...step.by, ...step.measures] : [],
-  );
+  const defined = dataset.steps.flatMap(definedBy);
   for (const { field, rule } of [...defined, ...dataset.outputs]) if (hides(rule)) hidden.add(field);
   for (const { field, masked } of dataset.outputs)
     if (masked && (masked.mask !== 'keep' || hidden.has(field))) hidden.add(masked.field);

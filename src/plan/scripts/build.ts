@@ -1,7 +1,7 @@
-import { hash } from 'node:crypto';
 import type { CheckedDataset, CheckedProject, CheckedSource, CheckedTarget } from '../../check/checked.ts';
-import { inputsOf, isFile, isStored } from '../../check/inputs.ts';
+import { inputsOf, isFile, isStored, storedFields } from '../../check/inputs.ts';
 import { MapwrightError } from '../../model/errors.ts';
+import { fileName } from '../../model/file-names.ts';
 import { memoized } from '../../model/memoized.ts';
 import type { Relation, StoredColumn } from '../../model/stored.ts';
 import { types } from '../../model/type.ts';
@@ -36,16 +36,6 @@ export interface BuiltFile {
   readonly content: string;
 }
 
-/** A name as part of a file's name on any system. Different names stay different. */
-export function fileName(name: string): string {
-  const safe = name.replace(/^\.|\.$|[^\p{L}\p{N}_.-]/gu, (odd) =>
-    Buffer.from(odd).toString('hex').replace(/../g, '%$&'),
-  );
-  return Buffer.byteLength(safe) <= 200
-    ? safe
-    : `${[...safe].slice(0, 45).join('')}-${hash('sha256', name).slice(0, 16)}`;
-}
-
 export const comment = ({ client }: Dialect, lines: readonly string[]) =>
   lines
     .map((line) => line.replace(/[\s\p{Cc}]+/gu, ' '))
@@ -76,8 +66,7 @@ export function assumedRelation(
     if (dataset.definition.file) return { name, type: types.text };
     return careful ? { name, type: types.text, unseen: true } : { name, type };
   };
-  const declared = dataset.kind === 'source' ? dataset.contract.map(({ field }) => field) : dataset.columns;
-  const columns = new Map(declared.map((field) => [field.name, stored(field)]));
+  const columns = new Map(storedFields(dataset).map((field) => [field.name, stored(field)]));
   return { table: place(dataset.name), columns, whereMissing: () => '', cells: isFile(dataset) };
 }
 

@@ -78,7 +78,7 @@ function add(call: CallSql): Sql {
 }
 
 /** TO_CHAR would take names from the server's locale. */
-export function nameAt(names: readonly string[], width: number, place: Sql): Sql {
+function nameAt(names: readonly string[], width: number, place: Sql): Sql {
   const all = names.map((name) =>
     name
       .replace(/^./, (first) => first.toUpperCase())

@@ -10,7 +10,7 @@ import type { Calls } from './rules.ts';
 export const length = (value: Sql): Sql => own('character_length($1)', value);
 export const isEmpty = (value: Sql): Sql => op('=', length(value), integer(0));
 export const substr = (...args: readonly Sql[]): Sql => own('substr($*)', ...args);
-export const position = (part: Sql, whole: Sql): Sql => own('position($1 in ($2 (casespecific)))', part, whole);
+const position = (part: Sql, whole: Sql): Sql => own('position($1 in ($2 (casespecific)))', part, whole);
 
 const wide = (count: Sql) => cast(count, types.bigint);
 const clamped = (count: Sql, most: Sql) =>

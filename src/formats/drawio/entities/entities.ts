@@ -7,7 +7,7 @@ import {
 } from '../../../model/diagram.ts';
 import { MapwrightError } from '../../../model/errors.ts';
 import { nameKey } from '../../../model/names.ts';
-import { firstOf } from '../../catalog/imported.ts';
+import { firstOf, oneLine } from '../../../model/wording.ts';
 import { type Cell, type Page, shownOf } from '../read.ts';
 import { isStruck } from '../read-label.ts';
 import { diagramLimits } from '../read-pages.ts';
@@ -21,7 +21,6 @@ interface Candidate extends TitledBox, ReadRows {
   readonly entity: DrawnEntity;
 }
 
-const oneLine = (text: string) => text.replace(/\s+/g, ' ').trim();
 const isMarked = ({ key, foreign }: DrawnAttribute) => key || foreign.length > 0;
 const longestTitle = 300;
 

@@ -9,10 +9,10 @@ import {
 } from '../../../model/diagram.ts';
 import { groupBy } from '../../../model/group-by.ts';
 import { nameKey } from '../../../model/names.ts';
+import { firstOf } from '../../../model/wording.ts';
 import type { FoundReference, FoundTable, TableName } from '../../catalog/found.ts';
-import { firstOf, importedFrom } from '../../catalog/imported.ts';
+import { countedAsEntities, importedFrom } from '../../catalog/imported.ts';
 import type { Imported, ImportNote } from '../../definitions.ts';
-import { withErwinCounts } from '../../erwin/counts.ts';
 import { namedAfter } from './ends.ts';
 
 /** An entity, with what every page says of it. */
@@ -188,5 +188,5 @@ export function importedEntities(all: readonly EntityPage[], declared?: readonly
     const message = `No relationship says what these foreign keys refer to: ${firstOf(namesOf(loose))}.`;
     if (loose.length > 0) notes.push({ kind: 'todo', where: whereOf(page, first), message });
   }
-  return withErwinCounts(importedFrom(distinct.map(foundTable), 'standard', notes, declared));
+  return countedAsEntities(importedFrom(distinct.map(foundTable), 'standard', notes, declared));
 }

@@ -1,5 +1,6 @@
 import type { DrawnAttribute } from '../../../model/diagram.ts';
 import { nameKey } from '../../../model/names.ts';
+import { oneLine } from '../../../model/wording.ts';
 import { isKnownType } from '../../catalog/vendor-types.ts';
 
 /** One line of an entity. */
@@ -150,7 +151,7 @@ function referenceOf(columns: readonly string[], [, parent = '', list]: RegExpEx
   return { columns, parent: unquoted(parent), parentColumns: listOf(list) };
 }
 
-const textOf = ({ cells }: Row) => cells.join(' ').replace(/\s+/g, ' ').trim();
+const textOf = ({ cells }: Row) => oneLine(cells.join(' '));
 
 /** Tells `Order Date` from `due date` by how the other rows write their types. */
 function nameEndings(lines: readonly Line[]): (line: Line) => boolean {

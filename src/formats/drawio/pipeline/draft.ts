@@ -1,6 +1,7 @@
 import { nameKey } from '../../../model/names.ts';
 import { parseType } from '../../../model/type-spelling.ts';
-import { blank, type Keys, type Written } from '../../definitions.ts';
+import { oneLine } from '../../../model/wording.ts';
+import { blank, type Keys, some, type Written } from '../../definitions.ts';
 import { type Field, fieldsOf, ownField } from '../../sheet/book/fields.ts';
 import { isProse, namesIn, parsed } from '../../sheet/rule-text.ts';
 import type { Block } from './blocks.ts';
@@ -24,7 +25,6 @@ const fieldFor = (fields: readonly Field[], entry: string) => {
   return fields.find(({ path }) => path[0] === keyOf(name));
 };
 const asWritten = (rule: string) => (/^null$/i.test(rule) ? null : rule);
-const oneLine = (text: string) => text.replace(/\s+/g, ' ').trim();
 
 /** One target, as its blocks are read from the first to the last. */
 export class Draft {
@@ -202,11 +202,11 @@ export class Draft {
       columns.set(`todo_${number}`, { todo });
       this.todos.set(`todo_${number}`, todo);
     }
-    const { steps } = this;
+
     return {
       from,
       ...settings,
-      steps: steps.length > 0 ? steps : undefined,
+      steps: some(this.steps),
       columns: columns.size > 0 ? columns : undefined,
     };
   }

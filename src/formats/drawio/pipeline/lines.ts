@@ -2,7 +2,7 @@ import { parseType } from '../../../model/type-spelling.ts';
 import type { Written } from '../../definitions.ts';
 import { LogicProblem } from '../../meta/payload.ts';
 import { valueIn } from '../../meta/settings.ts';
-import { continuing, flow, quotedPart, shownName } from './text.ts';
+import { anyQuoted, continuing, flow, quotedPart, shownName } from './text.ts';
 
 /** What the library's blocks show where a person has to write something. */
 export const isUnfilled = (text: string): boolean => /^<[\p{L} ,]+>$/u.test(text);
@@ -35,7 +35,6 @@ export function lineOf(text: string): Line | undefined {
   return name === undefined ? undefined : { name: nameIn(name.trim()), value: value?.trim() || undefined };
 }
 
-const anyQuoted = new RegExp(quotedPart, 'g');
 const count = (text: string, pattern: RegExp) => text.match(pattern)?.length ?? 0;
 const startsEntry = /^[^:='"(]+:(?!:)/;
 

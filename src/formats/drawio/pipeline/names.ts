@@ -1,15 +1,13 @@
 import { qualifiersOf } from '../../../check/directory.ts';
 import type { EntityPage } from '../../../model/diagram.ts';
 import { nameKey } from '../../../model/names.ts';
-import type { Project } from '../../../model/project.ts';
+import { namedRulesOf, type Project } from '../../../model/project.ts';
 import type { IsKnown } from './draft.ts';
 
 /** The names that a rule could use somewhere in a project, once the entities of these pages are in it. */
 export function namesKnownIn({ sources, targets, concepts = [] }: Project, pages: readonly EntityPage[] = []): IsKnown {
   const datasets = [...sources, ...targets];
-  const derived = targets.flatMap(({ steps }) =>
-    steps.flatMap((step) => (step.kind === 'derive' ? step.columns : step.kind === 'aggregate' ? step.measures : [])),
-  );
+  const derived = targets.flatMap(({ steps }) => steps.flatMap(namedRulesOf));
   const columns = datasets.flatMap(({ columns = [] }) => columns);
   const names = [
     ...[...columns, ...derived, ...concepts].map(({ name }) => name.value),

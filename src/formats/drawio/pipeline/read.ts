@@ -2,6 +2,7 @@ import { nameKey } from '../../../model/names.ts';
 import { reachable } from '../../../model/reachable.ts';
 import { parseType } from '../../../model/type-spelling.ts';
 import type { Imported, ImportNote, Keys, Written } from '../../definitions.ts';
+import { hasErEnd } from '../entities/lines.ts';
 import type { Page } from '../read.ts';
 import { type Arrow, type Block, blocksOf, isMarked, liesOn } from './blocks.ts';
 import { Draft, type IsKnown } from './draft.ts';
@@ -20,9 +21,7 @@ const isDataset = ({ kind, into }: Block) => kind === 'source' || kind === 'outp
 
 export function isPipeline(page: Page): boolean {
   if (page.cells.some(isMarked)) return true;
-  const isRelationship = (end: string | undefined) => end?.startsWith('ER');
-  if (page.cells.some(({ style }) => isRelationship(style.get('endArrow')) || isRelationship(style.get('startArrow'))))
-    return false;
+  if (page.cells.some(hasErEnd)) return false;
   return blocksOf(page).blocks.some(({ kind, subject, into }) => kind === 'output' && subject && into.length > 0);
 }
 
@@ -47,7 +46,6 @@ type Attached = Arrow & { readonly from: Block };
 function drivingArrow(block: Block, arrows: readonly Attached[]): Attached | undefined {
   const named = namedIn(block).map((name) => name.toLowerCase());
   const tests: ((arrow: Attached) => boolean)[] = [
-    (arrow) => !isSide(arrow),
     isDriving,
     ({ from }) => !isDataset(from),
     ({ from }) => isDataset(from) && !named.includes(nameIn(from.subject).toLowerCase()),

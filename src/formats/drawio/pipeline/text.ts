@@ -51,7 +51,7 @@ export function flow(value: Written): string {
 }
 
 const gapOrQuoted = new RegExp(`(${quotedPart})|\\s+`, 'g');
-const anyQuoted = new RegExp(quotedPart, 'g');
+export const anyQuoted = new RegExp(quotedPart, 'g');
 
 const hasComment = (rule: string) => /--|\/\*/.test(rule) && /--|\/\*/.test(rule.replace(anyQuoted, '0'));
 

@@ -77,7 +77,7 @@ export function cellsOf({ header, path, kind }: Field, node: Node): Cells {
   }
 }
 
-export function valueIn({ path, short }: Field, definition: Node | undefined): Node | undefined {
+function valueIn({ path, short }: Field, definition: Node | undefined): Node | undefined {
   const owner = path.slice(0, -1).reduce(childOf, definition);
   return short && owner?.kind === 'scalar' ? owner : childOf(owner, path.at(-1) ?? '');
 }
