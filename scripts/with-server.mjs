@@ -1,5 +1,7 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
+import { readFileSync } from 'node:fs';
+import { setTimeout } from 'node:timers/promises';
 
 /**
  * Runs a command with `variable` naming the server that `start` gives, and stops the server afterwards.
@@ -20,5 +22,17 @@ export async function withServer(variable, start, [command, ...args]) {
     }
   } finally {
     await stop();
+  }
+}
+
+/** Tries `probe` until it succeeds. If the server ends first, or takes too long, the error shows its log. */
+export async function untilUp({ name, server, log, millis }, probe) {
+  for (const deadline = Date.now() + millis; ; await setTimeout(50)) {
+    try {
+      return await probe();
+    } catch (cause) {
+      if (server.exitCode === null && Date.now() < deadline) continue;
+      throw new Error(`${name} did not start.\n${readFileSync(log, 'utf8')}`, { cause });
+    }
   }
 }

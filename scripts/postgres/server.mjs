@@ -1,12 +1,12 @@
 import { execFileSync, spawn } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
-import { chownSync, closeSync, mkdtempSync, openSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { chownSync, closeSync, mkdtempSync, openSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { setTimeout } from 'node:timers/promises';
 import { isRoot } from '../debian.mjs';
 import { freePort, loopback as host } from '../free-port.mjs';
+import { untilUp } from '../with-server.mjs';
 import { postgresBinaries } from './binaries.mjs';
 import { execute } from './databases.mjs';
 
@@ -39,17 +39,6 @@ function createCluster(binaries, password, options) {
   rmSync(passwordFile);
 }
 
-async function untilReady(url, server, log) {
-  for (const deadline = Date.now() + startMillis; ; await setTimeout(50)) {
-    try {
-      return await execute(url, 'select 1');
-    } catch (cause) {
-      if (server.exitCode === null && Date.now() < deadline) continue;
-      throw new Error(`Postgres did not start.\n${readFileSync(log, 'utf8')}`, { cause });
-    }
-  }
-}
-
 /** Starts a Postgres on loopback with a scratch data folder, which `stop` removes. */
 export async function startPostgres(settings = testSettings) {
   const binaries = postgresBinaries();
@@ -77,7 +66,7 @@ export async function startPostgres(settings = testSettings) {
     closeSync(output);
     exited = once(server, 'exit');
     const url = `postgres://mapwright:${password}@${host}:${port}/postgres`;
-    await untilReady(url, server, log);
+    await untilUp({ name: 'Postgres', server, log, millis: startMillis }, () => execute(url, 'select 1'));
     return { url, binaries, stop };
   } catch (error) {
     await stop();

@@ -1,12 +1,12 @@
 import { spawn } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
-import { closeSync, mkdtempSync, openSync, readFileSync, rmSync } from 'node:fs';
+import { closeSync, mkdtempSync, openSync, rmSync } from 'node:fs';
 import { connect } from 'node:net';
 import { tmpdir } from 'node:os';
 import { delimiter, join } from 'node:path';
-import { setTimeout } from 'node:timers/promises';
 import { freePort, loopback } from '../free-port.mjs';
+import { untilUp } from '../with-server.mjs';
 import { installSpark } from './install.mjs';
 
 const startMillis = 180_000;
@@ -65,18 +65,9 @@ function settingsFor(port, jars) {
   };
 }
 
-async function untilListening(port, server, log) {
-  for (const deadline = Date.now() + startMillis; ; await setTimeout(100)) {
-    const socket = connect(port, loopback);
-    try {
-      return await once(socket, 'connect');
-    } catch (cause) {
-      if (server.exitCode === null && Date.now() < deadline) continue;
-      throw new Error(`Spark did not start.\n${readFileSync(log, 'utf8')}`, { cause });
-    } finally {
-      socket.destroy();
-    }
-  }
+function reach(port) {
+  const socket = connect(port, loopback);
+  return once(socket, 'connect').finally(() => socket.destroy());
 }
 
 /** Starts Spark Connect on loopback with a scratch warehouse, which `stop` removes. */
@@ -113,6 +104,7 @@ export async function startSpark(profile = testProfile) {
     await exited;
     rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
   }
-  await untilListening(port, server, log).catch((error) => stop().then(() => Promise.reject(error)));
+  const starting = { name: 'Spark', server, log, millis: startMillis };
+  await untilUp(starting, () => reach(port)).catch((error) => stop().then(() => Promise.reject(error)));
   return { url: `sc://${loopback}:${port}/;token=${token}`, stop };
 }

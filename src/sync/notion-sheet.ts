@@ -1,53 +1,19 @@
 import Papa from 'papaparse';
-import { resolveLogic } from '../formats/meta/logic.ts';
-import { ruleName, textConstant } from '../formats/meta/rule-text.ts';
+import { ruleName } from '../formats/meta/rule-text.ts';
 import { exactCell } from '../formats/sheet/book/exact.ts';
-import { meansNothing } from '../formats/sheet/cells.ts';
-import { escaped, noBreak } from '../formats/sheet/formula-guard.ts';
-import { headingOf, type Role, sourceLayer } from '../formats/sheet/roles.ts';
+import { escaped } from '../formats/sheet/formula-guard.ts';
 import { isCopyPhrase } from '../formats/sheet/rule-text.ts';
 import type { Report } from '../model/diagnostic.ts';
-import { MapwrightError, present } from '../model/errors.ts';
+import { MapwrightError } from '../model/errors.ts';
 import { groupBy } from '../model/group-by.ts';
 import { nameKey } from '../model/names.ts';
-
-/** A page of a database, with each cell under the header that it has in the sheet. */
-export interface PageRow {
-  readonly url: string;
-  readonly cells: ReadonlyMap<string, string>;
-}
-
-/** A row of the sheet. */
-interface Line {
-  readonly cells: Map<string, string>;
-  readonly mistake?: { readonly message: string; readonly text: string };
-}
-
-const untrimmedRoles: readonly Role[] = ['default', 'format', 'label'];
+import { cell, type Line, lineOf, type PageRow } from './notion-lines.ts';
 
 const leading = ['Target Table', 'Target Column', 'Rule Kind', 'Rule', 'Source Table'];
 
 /** These decide which row is written, and where. They are not written themselves. */
 const steering = ['Logic Kind', 'Logic Payload', 'Precedence', 'Order', 'Target Schema', 'Source Schema'];
 
-/** These speak of one row's rule, so a row that wins never takes them from one that loses. */
-const ruleRoles: readonly Role[] = ['rule', 'ruleKind', 'sql', 'load', 'reviewedBy', 'approvedBy'];
-
-function isOfTheRule(header: string): boolean {
-  const heading = headingOf(header);
-  return (
-    header === 'Business Description' ||
-    heading?.layer === sourceLayer ||
-    ruleRoles.some((role) => role === heading?.role)
-  );
-}
-
-/** A box that nobody ticked. It is written as `no`, but gives way to what another row of the column says. */
-export const unticked = '☐';
-
-const cell = ({ cells }: Pick<PageRow, 'cells'>, header: string) => cells.get(header)?.trim() ?? '';
-const hasLogic = (row: PageRow) => cell(row, 'Logic Kind') + cell(row, 'Logic Payload') !== '';
-const precedenceOf = (row: PageRow) => Number(cell(row, 'Precedence'));
 const orderOf = (row: PageRow) => Number(cell(row, 'Order') || Number.MAX_VALUE);
 
 /** A line as it is written. With a Rule Kind, the reader takes off quotes, and keeps every character of a value. */
@@ -58,86 +24,6 @@ function textsOf(line: Line, headers: readonly string[]): string[] {
     const text = cell(line, header);
     return kind && text ? exactCell(text) : text;
   });
-}
-
-function mistakeIn(row: PageRow): Line['mistake'] {
-  const wrong = ['Precedence', 'Order'].find((header) => !Number.isFinite(Number(cell(row, header))));
-  if (wrong) return { message: `${wrong} is not a number.`, text: cell(row, wrong) };
-  if (hasLogic(row) && cell(row, 'Rule') !== '')
-    return { message: 'The row has both a Rule and a Logic Kind or Payload. Keep one.', text: cell(row, 'Rule') };
-  for (const [header, text] of row.cells) {
-    if (escaped(text.trim()).startsWith(noBreak) && untrimmedRoles.some((role) => role === headingOf(header)?.role))
-      return { message: `${header} mixes a leading sign with apostrophes, which a CSV file cannot keep.`, text };
-  }
-  return undefined;
-}
-
-/** What the row says, or else the highest row of its column that says something. */
-function inherited(header: string, winner: PageRow, rows: readonly PageRow[]): string {
-  const ranked = [winner, ...rows.toSorted((a, b) => precedenceOf(b) - precedenceOf(a))];
-  const given = ranked.map((row) => cell(row, header)).filter(Boolean);
-  return given.find((text) => text !== unticked) ?? given[0] ?? '';
-}
-
-/** A type or a flag holds for the column, on whichever of its rows it stands. */
-function cellsOf(winner: PageRow, rows: readonly PageRow[]): Map<string, string> {
-  const cells = new Map([['Page', winner.url]]);
-  for (const [header, own] of winner.cells) {
-    const text = rows.length === 1 || isOfTheRule(header) ? own : inherited(header, winner, rows);
-    cells.set(header, text === unticked ? 'no' : text);
-  }
-  return cells;
-}
-
-/** A mistake is written as a `todo`, so that its target does not run without the column after a later `check`. */
-function faulty(row: PageRow, rows: readonly PageRow[], mistake: NonNullable<Line['mistake']>): Line {
-  return { cells: cellsOf(row, rows).set('Rule Kind', 'todo').set('Rule', mistake.message), mistake };
-}
-
-/** As in meta tables, `system.table` stands for the one declared `system.schema.table`. */
-function fullName(written: string, declared: readonly string[]): string {
-  const isSame = (name: string) => nameKey(name) === nameKey(written);
-  const [only, other] = declared.filter((name) => isSame(name.replace(/\.[^.]+\./, '.')));
-  return only && !other ? only : written;
-}
-
-/** The one line that the rows of a target column come to. */
-function lineOf(rows: readonly PageRow[], declared: readonly string[]): Line {
-  for (const row of rows) {
-    const mistake = mistakeIn(row);
-    if (mistake) return faulty(row, rows, mistake);
-  }
-  const logic = resolveLogic(
-    rows.map((row) => ({
-      kind: hasLogic(row) ? cell(row, 'Logic Kind') : 'sql',
-      payload: hasLogic(row) ? cell(row, 'Logic Payload') : ruleOf(row),
-      precedence: precedenceOf(row),
-    })),
-    (name) => fullName(name, declared),
-  );
-  if ('problem' in logic) {
-    const row = present(rows[logic.row]);
-    return faulty(row, rows, { message: logic.problem, text: cell(row, 'Logic Payload') || cell(row, 'Rule') });
-  }
-  const winner = present(rows[logic.winner]);
-  const cells = cellsOf(winner, rows);
-  if (hasLogic(winner)) {
-    const kind = cell(winner, 'Logic Kind').toLowerCase();
-    const table = kind === 'lookup' ? inherited('Source Table', winner, rows) : cell(winner, 'Source Table');
-    // By itself, a column's name could be read as a phrase or as a text in quotes.
-    const isOneTable = !/^(?:|none)$|,/i.test(table) && !meansNothing(table);
-    const isBareCopy = kind === 'copy' && logic.sources.length === 0 && isOneTable;
-    const text = isBareCopy ? `${ruleName(...table.split('.'))}.${logic.text}` : logic.text;
-    // Only with no Rule Kind does a bare name mean a column of the row's own source table.
-    const readsTable = table && logic.kind === 'rule' && !isCopyPhrase(text) && !meansNothing(text);
-    cells.set('Rule Kind', readsTable ? '' : logic.kind).set('Rule', text);
-    cells.set('Source Table', table || [...new Set(logic.sources.map((name) => fullName(name, declared)))].join(', '));
-  }
-  const [kind, rule = ''] = [cells.get('Rule Kind')?.trim().toLowerCase(), cells.get('Rule')];
-  // A value is not trimmed, so it would keep a no-break space.
-  if (kind === 'value' && escaped(exactCell(rule)).startsWith(noBreak))
-    cells.set('Rule Kind', 'rule').set('Rule', textConstant(rule));
-  return { cells };
 }
 
 /** In a sheet, a blank Source Table means the one above. Pages have no above, so it must mean the one that drives. */
@@ -165,14 +51,6 @@ function withSchemas(row: PageRow): PageRow {
     if (schema && table && !table.includes('.')) cells.set(`${side} Table`, `${schema}.${table}`);
   }
   return { ...row, cells };
-}
-
-/** What a row with no Logic Kind gives to a lookup above it. */
-function ruleOf(row: PageRow): string {
-  const [kind, rule] = [cell(row, 'Rule Kind').toLowerCase(), cell(row, 'Rule')];
-  if (kind === 'value') return textConstant(rule);
-  if (rule && !isCopyPhrase(rule)) return rule;
-  return ruleName(...(cell(row, 'Source Column') || cell(row, 'Target Column')).split('.'));
 }
 
 const groupedBy = (header: string, rows: readonly PageRow[]) => [

@@ -7,7 +7,7 @@ import {
   type RichTextItemResponse,
 } from '@notionhq/client';
 import { MapwrightError } from '../model/errors.ts';
-import { unticked } from './notion-sheet.ts';
+import { unticked } from './notion-lines.ts';
 
 type Property = PageObjectResponse['properties'][string];
 type DateValue = Extract<Property, { type: 'date' }>['date'];

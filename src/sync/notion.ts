@@ -13,7 +13,7 @@ import { nameKey } from '../model/names.ts';
 import { compareTexts } from '../model/order.ts';
 import { type Access, type Fetch, patientFetch, quoting, type Service, tokenIn } from './http.ts';
 import { propertiesByHeader } from './notion-headers.ts';
-import type { PageRow } from './notion-sheet.ts';
+import type { PageRow } from './notion-lines.ts';
 import { propertyReader } from './notion-values.ts';
 
 export interface NotionTable {

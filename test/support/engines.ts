@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { DuckDBInstance } from '@duckdb/node-api';
+import { type DuckDBConnection, DuckDBInstance } from '@duckdb/node-api';
 import { createDatabase, execute } from '../../scripts/postgres/databases.mjs';
 import { emptyServer, withSession } from '../../scripts/spark/server-state.ts';
 
@@ -17,24 +17,26 @@ export interface Engine {
   fresh(folder: string): Promise<TestWarehouse>;
 }
 
+/** Works on a DuckDB file, or on `:memory:`, without Mapwright. */
+export async function withDuckDb(
+  path: string,
+  work: (connection: DuckDBConnection) => Promise<unknown>,
+): Promise<void> {
+  const instance = await DuckDBInstance.create(path);
+  const connection = await instance.connect();
+  try {
+    await work(connection);
+  } finally {
+    connection.closeSync();
+    instance.closeSync();
+  }
+}
+
 export const duckdb: Engine = {
   name: 'duckdb',
   async fresh(folder) {
     const url = join(folder, 'mapwright.duckdb');
-    return {
-      url,
-      async execute(sql) {
-        const instance = await DuckDBInstance.create(url);
-        const connection = await instance.connect();
-        try {
-          await connection.run(sql);
-        } finally {
-          connection.closeSync();
-          instance.closeSync();
-        }
-      },
-      async dispose() {},
-    };
+    return { url, execute: (sql) => withDuckDb(url, (connection) => connection.run(sql)), async dispose() {} };
   },
 };
 

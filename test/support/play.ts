@@ -1,19 +1,14 @@
 import { rmSync } from 'node:fs';
-import { DuckDBInstance } from '@duckdb/node-api';
 import { writeXlsx } from 'hucre/xlsx';
 import { expect, onTestFinished, vi } from 'vitest';
-import type { Engine } from './engines.ts';
+import { quoteText } from '../../src/sql/duckdb/quote.ts';
+import { type Engine, withDuckDb } from './engines.ts';
 import { command, expectOutcome } from './outcome.ts';
 import { inSandbox, type Sandbox } from './sandbox.ts';
 import type { Scenario, Step } from './scenario-file.ts';
 
-async function writeParquet(path: string, query: string): Promise<void> {
-  const instance = await DuckDBInstance.create(':memory:');
-  const connection = await instance.connect();
-  await connection.run(`copy (${query}) to '${path.replaceAll("'", "''")}' (format parquet)`);
-  connection.closeSync();
-  instance.closeSync();
-}
+const writeParquet = (path: string, query: string) =>
+  withDuckDb(':memory:', (connection) => connection.run(`copy (${query}) to ${quoteText(path)} (format parquet)`));
 
 export async function playStep(sandbox: Sandbox, { kind, argument, body, place }: Step): Promise<void> {
   const text = body.map((line) => `${line}\n`).join('');

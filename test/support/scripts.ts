@@ -1,8 +1,8 @@
 import { execFile } from 'node:child_process';
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { DuckDBInstance } from '@duckdb/node-api';
 import { build, query, type RunOptions } from '../../src/index.ts';
+import { withDuckDb } from './engines.ts';
 
 export interface Site {
   readonly dir: string;
@@ -22,21 +22,15 @@ function psql({ dir, url }: Site, files: readonly string[], options: readonly st
 
 /** As DuckDB's shell does, it goes on after an error. */
 async function duckDbShell({ dir, url }: Site, files: readonly string[]): Promise<string[]> {
-  const instance = await DuckDBInstance.create(url);
-  const connection = await instance.connect();
   const [errors, before] = [[] as string[], process.cwd()];
-  process.chdir(dir);
-  try {
+  await withDuckDb(url, async (connection) => {
+    process.chdir(dir);
     // As the header of a script that hashes says to do.
     await connection.run('set variable mapwright_mask_secret = $1', [process.env.MAPWRIGHT_MASK_SECRET ?? '']);
     for (const file of files)
       for (const statement of readFileSync(file, 'utf8').split(/(?<=;)\n\n/))
         await connection.run(statement).catch((error) => errors.push(`${file}: ${error.message}`));
-  } finally {
-    process.chdir(before);
-    connection.closeSync();
-    instance.closeSync();
-  }
+  }).finally(() => process.chdir(before));
   return errors;
 }
 

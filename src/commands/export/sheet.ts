@@ -3,7 +3,7 @@ import { join, resolve } from 'node:path';
 import { isSealed, sealed } from '../../formats/sheet/book/seal.ts';
 import { unreported } from '../../model/diagnostic.ts';
 import { UsageError } from '../../model/errors.ts';
-import { profileCells } from '../../profile/stored.ts';
+import { profileCells } from '../../profile/cells.ts';
 import { compile } from '../check/check.ts';
 import { writeWhole } from '../output/write-whole.ts';
 import { storedProfiles } from '../profile/stored.ts';

@@ -40,8 +40,13 @@ function foundTable(table: DescribedTable, notes: ImportNote[]): FoundTable {
       description: column.comment ?? undefined,
     }));
   return {
-    ...{ schema: table.schema, name: table.name, where, description: table.comment ?? undefined },
-    ...{ columns, key: table.key, unique: table.unique },
+    schema: table.schema,
+    name: table.name,
+    where,
+    description: table.comment ?? undefined,
+    columns,
+    key: table.key,
+    unique: table.unique,
     references: table.references.map(({ columns, schema, table, to }) => ({
       columns,
       parent: { schema, name: table },

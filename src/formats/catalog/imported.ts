@@ -39,8 +39,16 @@ function tableDraft(found: FoundTable, dataset: string, vendor: Vendor, notes: I
     else columns.set(column.name, columnDraft(column, vendor));
   }
   const draft: TableDraft = {
-    ...{ schema: found.schema, name: found.name, dataset, found, label: labelOf(found) },
-    ...{ remarks: [...(found.remarks ?? [])], columns: [...columns.values()], key: [], unique: [], references: [] },
+    schema: found.schema,
+    name: found.name,
+    dataset,
+    found,
+    label: labelOf(found),
+    remarks: [...(found.remarks ?? [])],
+    columns: [...columns.values()],
+    key: [],
+    unique: [],
+    references: [],
   };
   function distinct(names: readonly string[]): ColumnDraft[] {
     const list = listed(draft, names);

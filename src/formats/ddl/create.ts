@@ -7,8 +7,16 @@ import type { Column, Schema, Table } from './schema.ts';
 const copyOf = (column: Column): Column => ({ ...column, remarks: [...column.remarks] });
 
 const newTable = ({ home, database }: Schema, { schema = home, name, quoted }: WrittenName, offset: number): Table => ({
-  ...{ schema, name, quoted, database, offset },
-  ...{ remarks: [], columns: [], constraints: [], partitions: [], heirs: [] },
+  schema,
+  name,
+  quoted,
+  database,
+  offset,
+  remarks: [],
+  columns: [],
+  constraints: [],
+  partitions: [],
+  heirs: [],
 });
 
 /** The table that another takes its columns from. */
