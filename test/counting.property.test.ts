@@ -103,7 +103,7 @@ test.each(engines)('$name gives the rows and counts of the model', { timeout: 60
         expect(result.diagnostics.filter(({ severity }) => severity === 'error')).toEqual([]);
         for (const [index, each] of mappings.entries()) {
           const { counts, lines } = expected(each satisfies Mapping, driving, other);
-          const status = counts.read > 0 && counts.quarantined === counts.read ? 'blocked' : 'loaded';
+          const status = counts.quarantined > 0 && counts.accepted === 0 ? 'blocked' : 'loaded';
           const actual = result.targets.find(({ name }) => name === `t.m${index}`);
           expect(actual, actual?.message ?? '').toMatchObject({ status, ...counts });
           if (status === 'loaded') expect((await rows(`select * from t.m${index}`)).sort()).toEqual(lines.sort());

@@ -81,7 +81,7 @@ export interface LoadPlan {
 
 function commonGates(
   { maxQuarantined }: CheckedTarget,
-  { read, quarantined, anyBlocked }: Tally,
+  { read, reached, quarantined, anyBlocked }: Tally,
   { loadChecks }: Planner,
 ): Gate[] {
   const mend = 'Mend the data or the mapping, and run again.';
@@ -102,7 +102,14 @@ function commonGates(
       hint: mend,
     })),
   ];
-  if (!maxQuarantined) return gates;
+  if (!maxQuarantined) {
+    gates.push({
+      when: reached === read ? FALSE : and(op('>', quarantined, integer(0)), op('=', quarantined, reached)),
+      message: 'Every row that was not filtered is faulty.',
+      hint: `${mend} To allow such a load, set \`max_quarantined\` on the target.`,
+    });
+    return gates;
+  }
   const { amount, percent } = maxQuarantined;
   const limit = literal(amount, decimal(38, amount.split('.')[1]?.length ?? 0));
   const when = percent
