@@ -134,7 +134,9 @@ function covers(context: Context, at: Position, moment: Expr, from: Expr, to: Ex
   const started = call('>=', point, from);
   if (started === invalid) return { tests: [invalid] };
   const ending = to.type.kind === 'date' && from.type.kind === 'timestamptz' ? asInstant(to) : to;
-  const closed = call(inclusive ? '<=' : '<', point, ending);
+  // The moment is converted once, so that one which does not convert is one fault.
+  const converts = ending.type.kind === from.type.kind && ending.traits.timezone === from.traits.timezone;
+  const closed = call(inclusive ? '<=' : '<', converts ? present(operandsOf(started)[0]) : point, ending);
   if (closed === invalid) return { tests: [invalid] };
   const [same, last] = operandsOf(closed);
   const open = call(inclusive ? '<=' : '<', present(same), call('or forever', present(last)));

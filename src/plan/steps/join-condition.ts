@@ -42,10 +42,11 @@ export function planCondition(on: Expr, joined: ReadonlySet<Field>, left: Work, 
   function prepare(expr: Expr): void {
     const side = sideOf(expr);
     if (side === 'both') operandsOf(expr).forEach(prepare);
-    if (side === 'both' || side === 'neither') return;
+    if (side === 'both' || side === 'neither' || ready.has(expr)) return;
     const work = side === 'left' ? left : right;
     const name = nameOf(expr, `${alias}_on`);
-    const value = work.lower(expr, name);
+    const [field, another] = fieldsOf(expr);
+    const value = work.lower(expr, field && !another ? field.name : name);
     used[side].push(value);
     ready.set(expr, sound(work.bench.name(name, settle(value))));
   }
