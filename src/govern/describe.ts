@@ -48,13 +48,21 @@ const names = (fields: readonly Field[]) => JSON.stringify(fields.map(nameOf));
 const checksIn = (checks: readonly CheckedCheck[], { rule }: Speller) =>
   unordered(checks.map((check) => `${rule(check.rule)} ${check.onError ?? ''}`));
 
+/** A rule without its conversion to the column's type, which the type says already, whether declared or inferred. */
+function uncast(rule: Expr, type: string): Expr {
+  if (rule.kind !== 'convert' || typeName(rule.type) !== type) return rule;
+  const [operand, { format, timezone }] = [present(rule.args[0]), rule.spelling];
+  return format || (timezone && operand.type.kind !== rule.type.kind) ? rule : uncast(operand, type);
+}
+
 /** How a source is read. A default that is written out says nothing. */
-function reading({ sql, timeline, definition: { file, nulls = [] } }: CheckedSource): Values {
+function reading({ sql, timeline, definition: { file, layer, nulls = [] } }: CheckedSource): Values {
   const { valid, recorded, current } = timeline ?? {};
   const ends = [valid?.from, valid?.to, recorded?.from, recorded?.to, current].map((field) => field?.name);
   return {
     sql: sql && rawText(sql, nameOf),
     file: file?.trim ? { ...file, trim: undefined } : file,
+    layer: layer === 'source' ? undefined : layer,
     nulls: unordered(nulls),
     history: valid && JSON.stringify([...ends, valid.inclusive]),
   };
@@ -90,7 +98,9 @@ export class Description {
     this.#params = new Map(
       project.params.map((each) => [each.name, JSON.stringify([typeName(each.type), each.default])]),
     );
-    const worths = new Map(project.definition.units?.map(({ name, worth }) => [name.value, worth.value.trim()]));
+    const worths = new Map(
+      project.definition.units?.map(({ name, worth }) => [name.value.normalize(), worth.value.trim()]),
+    );
     this.#unit = memoized((name: string) =>
       name.replace(/[^*/^]+/g, (word) => {
         const [factor, ...unit] = worths.get(word)?.split(/\s+/) ?? [];
@@ -193,7 +203,7 @@ export class Description {
           default: column?.default && speller.rule(column.default),
           check: column && checksIn(column.checks, speller),
           references: references((count) => count === 1, field),
-          rule: output && speller.rule(output.rule),
+          rule: output && speller.rule(uncast(output.rule, type)),
           mask: output?.masked?.mask,
           track: written?.track === false ? false : undefined,
         },
@@ -246,7 +256,7 @@ export class Description {
         }),
       ),
       ...(definition.units ?? []).map((each) =>
-        thing('unit', `unit.${each.name.value}`, each, { worth: this.#unit(each.name.value) }),
+        thing('unit', `unit.${each.name.value}`, each, { worth: this.#unit(each.name.value.normalize()) }),
       ),
       ...project.codes.flatMap(({ name, codes }) =>
         codes.map((each) => ({

@@ -162,4 +162,5 @@ export class Speller {
 export const nameOf = ({ name }: Pick<CheckedDataset, 'name'>): string => name;
 
 /** The columns that a spelt rule reads, in turn. Quotes are escaped where one spelling lies in another. */
-export const columnsIn = (spelling: string): string => spelling.match(/[\p{L}\p{N}_#]*\.\\*"[^"]*"/gu)?.join() ?? '';
+export const columnsIn = (spelling: string): string =>
+  spelling.match(/[\p{L}\p{M}\p{N}_#]*\.\\*"[^"]*"/gu)?.join() ?? '';

@@ -67,6 +67,10 @@ test('layout is no change, and a description moves no fingerprint', async () => 
   const before = await printOf(dir);
   edit('price + price', '(Ticket+sales.PRICE)');
   edit('Paid and', 'Paid  AND');
+  edit('      id:\n', '      id: { type: integer, rule: raw.sales.id }\n');
+  edit('      sold:\n', '      sold: { type: timestamp, rule: sales.sold }\n');
+  edit('from: dw.sales }', 'from: dw.sales, columns: { id: id, amount: amount, sold: sold } }');
+  edit('file: sales.csv', 'file: sales.csv\n    layer: source');
   expect(await certify({ dir, by: 'audit' })).toMatchObject({ unchanged: true, certificate: { number: 1 } });
   edit('owner: tills', 'owner: tills\n    description: "a `b` <i> @all"');
   const result = await diff({ dir });

@@ -2,8 +2,8 @@
 format: 1
 number: 1
 by: finance
-at: 2027-01-04T15:29:21.672Z
+at: 2027-01-04T17:45:37.855Z
 fingerprints:
-  dw.copy: d9b19592b003e5f4b9ec0607bc615918
+  dw.copy: 6b32d8307d3b7e126b6338359a448030
   dw.sales: 8cc0a7e017bd7ea59a0bbab0435f68ee
-checksum: d7962522dfbd897dc814342c83786c8acc17b935fe781baab2f79561cadbac9b
+checksum: 53afeedf136347a4ce54956e8c65d0734e08e56d068e43bb02ee8b5765ada648
