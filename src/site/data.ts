@@ -75,6 +75,7 @@ export interface TargetRun {
   readonly run: number;
   readonly status: string;
   readonly finished: string;
+  /** Empty where no row was read, as in a rollback. */
   readonly counts: Readonly<Record<string, number>>;
   readonly faults: readonly (readonly [fault: string, column: string, action: string, count: number])[];
 }

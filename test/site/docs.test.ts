@@ -3,7 +3,7 @@ import { get } from 'node:http';
 import { join } from 'node:path';
 import { DuckDBInstance } from '@duckdb/node-api';
 import { describe, expect, test } from 'vitest';
-import { build, docs, profile, run } from '../../src/index.ts';
+import { build, docs, profile, rollback, run } from '../../src/index.ts';
 import { folder, mapwright, start, write } from '../cli/harness.ts';
 import { engines } from '../support/engines.ts';
 import { inSandbox } from '../support/sandbox.ts';
@@ -45,6 +45,9 @@ describe.each(engines)('on $name', (engine) => {
       expect(site.section('erp.orders', 'Profile').note).toContain('Rows: 4');
       expect(site.text).not.toMatch(/private-|1971/);
       expect(site.text).not.toContain(project.url);
+      await rollback(project);
+      const [{ status, counts }] = dataOf((await docs(project)).index).runs.targets;
+      expect([status, counts]).toEqual(['restored', {}]);
     }));
 });
 

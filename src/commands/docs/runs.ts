@@ -48,7 +48,9 @@ async function runsIn(warehouse: Warehouse, { project, destination: { dialect, p
       run: Number(run),
       status: status ?? '',
       finished: finished ?? '',
-      counts: Object.fromEntries(countNames.map((name, index) => [name, Number(counts[index])])),
+      counts: Object.fromEntries(
+        counts.flatMap((count, at) => (count === null ? [] : [[countNames[at], Number(count)]])),
+      ),
       faults: [] as TargetRun['faults'][number][],
     }));
   const queries = targets.flatMap(({ target, run }, index) => {

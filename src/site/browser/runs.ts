@@ -45,7 +45,9 @@ export function lastRun({ targets, note }: Runs, target: Thing): Child {
   return section(
     'Last run',
     [outcome(run.status), when(run)],
-    h('div', 'card run', h('dl', 'counts', counts), shares(run)),
+    run.status === 'restored'
+      ? empty('A rollback undid its last load.')
+      : counts.length > 0 && h('div', 'card run', h('dl', 'counts', counts), shares(run)),
     faults.length > 0 && grid('Faults', ['Fault', 'Column or check', 'Action', 'Count'], faults),
   );
 }
@@ -57,11 +59,13 @@ export function allRuns({ targets, note }: Runs, model: Model): Child {
   const shown = ['read', 'accepted', 'filtered', 'quarantined'];
   const rowOf = (run: TargetRun) => {
     const thing = things.get(run.target);
+    const faults = run.faults.reduce((sum, fault) => sum + fault[3], 0);
     return row(
       thing ? link(thing) : run.target,
       outcome(run.status),
-      ...shown.map((name) => figure(run.counts[name] ?? 0)),
-      figure(run.faults.reduce((sum, fault) => sum + fault[3], 0)),
+      ...[...shown.map((name) => run.counts[name] ?? 0), faults].map((count) =>
+        'read' in run.counts ? figure(count) : '',
+      ),
       shares(run),
       h('span', 'note place', when(run)),
     );
