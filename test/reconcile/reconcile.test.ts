@@ -234,7 +234,7 @@ test('reconcile takes a number, parameters of one side and a load time, and need
     );
     const cli = (...args: string[]) => mapwright(sandbox.project.dir, 'reconcile', ...args);
 
-    expect(await cli()).toMatchObject({ status: 0 });
+    expect(await cli()).toMatchObject({ status: 0, stdout: expect.stringMatching(/price +6.50 +6.50/) });
     const first = ['--certified', '1', '--load-time', '2026-03-01T00:00:00Z'];
     expect(await cli(...first)).toMatchObject({ status: 0 });
     const { status, stdout } = await cli(...first, '--param', 'least=2');
@@ -269,6 +269,8 @@ test('reconcile takes a number, parameters of one side and a load time, and need
       The current mapping does not give the same as certified model 1.
       "
     `);
+    const aside = await cli('--certified', '1', '--load-time', '2026-03-02T00:00:00Z');
+    expect(aside.stdout.match(/^dw\.\w+$/gm)).toEqual(['dw.items']);
     await expect(reconcile({ ...sandbox.project, params: { most: '1' } })).rejects.toThrow('no parameter `most`');
     await expect(reconcile({ ...sandbox.project, targets: ['itms'] })).rejects.toThrow('no target `itms`');
     expect(existsSync(sandbox.project.url)).toBe(false);

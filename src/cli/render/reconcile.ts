@@ -100,7 +100,9 @@ export async function renderReconciled(
   { ok, certified, targets, metrics }: ReconcileResult,
   colors: Colors,
 ): Promise<string> {
-  const parts = await Promise.all(targets.map((target) => details(target, colors)));
+  // Equal totals are the evidence that nothing changed, but would bury what did.
+  const detailed = ok ? targets : targets.filter(({ status }) => status !== 'same');
+  const parts = await Promise.all(detailed.map((target) => details(target, colors)));
   if (targets.length > 0) parts.push(await summary(targets, colors));
   if (metrics.length > 0) {
     const rows = metrics.map((each) => [{ text: each.name }, statusCell(each.status, colors), ...valueCells(each)]);
