@@ -31,14 +31,24 @@ function numberCauses(to: Type, { decimal = '.', thousands }: Spelling): Cause[]
       message: `The number has more digits than ${name} holds. Declare a wider type, and use \`round\` to lose digits.`,
     },
     separators,
+    {
+      pattern: '[(][0-9].*[)]|[0-9].*-|\u2212.*',
+      message: 'Only a `-` in front makes a number negative. Declare the column as text, and convert it in a rule.',
+    },
   ];
 }
 
 function momentCauses(to: Type, { format, timezone }: Spelling): Cause[] {
   if (format) return [];
   const impossible = `There is no such ${to.kind === 'date' ? 'date' : 'date or time, or it is finer than a microsecond'}.`;
+  const serial = {
+    pattern: '[0-9]{5}(?:[.,][0-9]+)?',
+    message:
+      "This may be a spreadsheet's number for a date. Give the cells a date format there, and save the file again.",
+  };
   if (to.kind === 'date') {
     return [
+      serial,
       { pattern: '[0-9]{4}[-/][0-9]+[-/][0-9]+', message: impossible },
       {
         pattern: `${noOffset}(?:Z|[+-][0-9:]+)?`,
@@ -49,6 +59,7 @@ function momentCauses(to: Type, { format, timezone }: Spelling): Cause[] {
   const zoned = `${noOffset}(?:Z|[+-][0-9:]+)`;
   if (to.kind === 'timestamp') {
     return [
+      serial,
       { pattern: zoned, message: 'A timestamp has no offset. Declare `timestamptz` to keep the instant.' },
       { pattern: noOffset, message: impossible },
     ];
@@ -56,10 +67,7 @@ function momentCauses(to: Type, { format, timezone }: Spelling): Cause[] {
   const local = timezone
     ? `There is no such time in ${timezone}, or daylight saving repeats it.`
     : 'An instant needs its offset. Set `timezone` on the column to say where these times were read.';
-  return [
-    { pattern: noOffset, message: local },
-    { pattern: zoned, message: impossible },
-  ];
+  return [serial, { pattern: noOffset, message: local }, { pattern: zoned, message: impossible }];
 }
 
 function generalMessage(to: Type, { format, timezone }: Spelling): string {
