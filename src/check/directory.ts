@@ -1,5 +1,5 @@
 import type { Report } from '../model/diagnostic.ts';
-import { nameKey, suggest } from '../model/names.ts';
+import { caseless, nameKey, suggest } from '../model/names.ts';
 import { placeOf, type Text } from '../model/position.ts';
 import type { Project, Source, Target } from '../model/project.ts';
 
@@ -38,7 +38,7 @@ export class Directory {
     this.report = report;
     for (const dataset of [...project.sources, ...project.targets]) {
       const { name } = dataset;
-      const first = this.byName.get(name.value.toLowerCase());
+      const first = this.byName.get(caseless(name.value));
       if (first) {
         report(
           'duplicate-definition',
@@ -47,7 +47,7 @@ export class Directory {
           `The other is at ${placeOf(first.name)}.`,
         );
       } else {
-        this.byName.set(name.value.toLowerCase(), dataset);
+        this.byName.set(caseless(name.value), dataset);
         this.datasets.push(dataset);
       }
     }
@@ -55,7 +55,7 @@ export class Directory {
 
   /** The datasets that a full name, a last part or a label could mean. */
   matching(name: string): readonly Dataset[] {
-    const exact = this.byName.get(name.toLowerCase());
+    const exact = this.byName.get(caseless(name));
     if (exact) return [exact];
     return this.qualified(name);
   }

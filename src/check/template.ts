@@ -9,8 +9,8 @@ const [mostSteps, mostCharacters] = [200_000, 100_000];
 const [mostMegabytes, usualMegabytes] = [64, 4096];
 
 /** Anything but `{{ name }}`, which needs no engine. */
-const needsJinja = unicodePattern('u', String.raw`\{[%#]|\{\{(?!\s*[\p{L}_][\p{L}\p{N}_]*\s*\}\})`);
-const unqualifiedWord = unicodePattern('gu', String.raw`(?<![.\p{L}\p{N}_])[\p{L}\p{N}_]+`);
+const needsJinja = unicodePattern('u', String.raw`\{[%#]|\{\{(?!\s*[\p{L}_][\p{L}\p{M}\p{N}_]*\s*\}\})`);
+const unqualifiedWord = unicodePattern('gu', String.raw`(?<![.\p{L}\p{M}\p{N}_])[\p{L}\p{M}\p{N}_]+`);
 
 const quotedOrComment = /'(?:[^']|'')*'|"[^"]*"|--[^\n]*|\/\*[\s\S]*?\*\//g;
 

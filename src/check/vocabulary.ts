@@ -11,6 +11,7 @@ import { definedOnce } from './defined-once.ts';
 const deepestUnits = 100;
 
 const asTyped = (name: string) => name;
+const composed = (name: string) => name.normalize();
 
 function worthOf({ name, worth }: UnitDefinition, report: Report): Worth | undefined {
   const [, amount = '', rest = ''] = /^\s*(\S+)(.*)$/.exec(worth.value) ?? [];
@@ -28,10 +29,10 @@ function worthOf({ name, worth }: UnitDefinition, report: Report): Worth | undef
 
 function checkUnits(definitions: readonly UnitDefinition[], report: Report): Conversions {
   const conversions = new Conversions();
-  const waiting = definedOnce(definitions, report, asTyped);
+  const waiting = definedOnce(definitions, report, composed);
   const underway: string[] = [];
   function declare(definition: UnitDefinition): void {
-    const word = definition.name.value;
+    const word = composed(definition.name.value);
     waiting.delete(word);
     const worth = worthOf(definition, report);
     if (!worth) return;

@@ -38,9 +38,10 @@ function tableNameFor(source: string, taken: Set<string>): string {
 
 async function scriptFile(reader: Reader, dialect: Dialect, name: string): Promise<ScriptedFile> {
   const { request } = reader;
-  const written = resolve(request.root, request.settings.path.value);
-  const path = pathFrom(request.root, written);
   const files = await matchingFiles(request);
+  const typed = resolve(request.root, request.settings.path.value);
+  const written = files.find(({ path }) => path.normalize() === typed.normalize())?.path ?? typed;
+  const path = pathFrom(request.root, written);
   const isGlob = !existsSync(written) && (files.length > 0 || /[*?[{]/.test(path));
   const scripting = { ...reader, dialect, path, isGlob, files };
   const reading = await readingOf(scripting);

@@ -4,12 +4,18 @@ import { distance } from 'fastest-levenshtein';
 const keys = new Map<string, string>();
 const mostKeys = 50_000;
 
+/** A name without case, and with its accents composed: macOS saves `é` in the name of a file as `e` and an accent. */
+export const caseless = (name: string): string => name.normalize().toLowerCase();
+
+/** A name as it is, composed and decomposed, for what compares bytes. */
+export const accentForms = (name: string): string[] => [...new Set([name, name.normalize(), name.normalize('NFD')])];
+
 /** The form in which names are compared: without case, spaces and underscores. */
 export function nameKey(name: string): string {
   let key = keys.get(name);
   if (key === undefined) {
     if (keys.size >= mostKeys) keys.clear();
-    key = name.normalize('NFC').toLowerCase().replace(/[\s_]/g, '');
+    key = caseless(name).replace(/[\s_]/g, '');
     keys.set(name, key);
   }
   return key;

@@ -1,18 +1,18 @@
 import type { CheckedDataset, CheckedProject, CheckedTarget } from '../check/checked.ts';
 import { isStored } from '../check/inputs.ts';
 import { UsageError } from '../model/errors.ts';
-import { suggest } from '../model/names.ts';
+import { caseless, suggest } from '../model/names.ts';
 import { reachable } from '../model/reachable.ts';
 
 export function findTarget({ targets, sources }: CheckedProject, name: string): CheckedTarget {
-  const lower = name.toLowerCase();
-  const exact = targets.filter((target) => target.name.toLowerCase() === lower);
+  const lower = caseless(name);
+  const exact = targets.filter((target) => caseless(target.name) === lower);
   const [found, another] =
-    exact.length > 0 ? exact : targets.filter((target) => target.name.toLowerCase().endsWith(`.${lower}`));
+    exact.length > 0 ? exact : targets.filter((target) => caseless(target.name).endsWith(`.${lower}`));
   if (found && another)
     throw new UsageError(`\`${name}\` could be more than one target.`, `Write ${found.name} or ${another.name}.`);
   if (found) return found;
-  if (sources.some((source) => source.name.toLowerCase() === lower))
+  if (sources.some((source) => caseless(source.name) === lower))
     throw new UsageError(`\`${name}\` is a source, not a target.`, `\`run ${name}+\` loads what reads it.`);
   throw new UsageError(
     `There is no target \`${name}\`.`,
@@ -39,7 +39,7 @@ export function selectTargets(project: CheckedProject, patterns: readonly string
       const name = pattern.replace(/^\+|\+$/g, '');
       const [up, down] = [pattern.startsWith('+'), pattern.endsWith('+')];
       const named =
-        (down && project.sources.find((source) => source.name.toLowerCase() === name.toLowerCase())) ||
+        (down && project.sources.find((source) => caseless(source.name) === caseless(name))) ||
         findTarget(project, name);
       if (!up && !down && !isStored(named))
         throw new UsageError(

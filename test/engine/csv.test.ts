@@ -178,6 +178,23 @@ test('a path that exists is not read as a glob', async () => {
   expect(await read('p[1].csv')).toEqual(people);
 });
 
+test('a glob passes over clutter and hidden folders, and over no other file that it nearly matches', async () => {
+  write('in/_a.csv', clean);
+  for (const name of ['._a.csv', '.DS_Store', '.a.csv.crc', '.~lock.a.csv#', '.old/a.csv']) write(`in/${name}`, 'x');
+  expect(await read('in/**/*')).toEqual(people);
+  write('in/b.CSV', clean);
+  await expect(open('in/*.csv')).rejects.toThrow('leave out in/b.CSV, only because its letter case differs');
+  write('in/.c.csv', clean);
+  await expect(open('in/*')).rejects.toThrow('leave out in/.c.csv, only because its name starts with a dot');
+});
+
+test('a path finds a file whose accents are saved in the other way', async () => {
+  write(`reçu/${'été-1.csv'.normalize('NFD')}`, clean);
+  expect(await read('reçu/été-1.csv')).toEqual(people);
+  write('reçu/été-2.csv', clean);
+  expect(await read('reçu/été-*.csv')).toHaveLength(people.length * 2);
+});
+
 test('a column that one file lacks is missing, and that file is named', async () => {
   write('a.csv', clean);
   write('b.csv', 'id,nmae\n3,C\n');

@@ -13,7 +13,7 @@ import type { ExportOptions, ExportResult } from './export.ts';
 import { alreadyThere, isInModel } from './out.ts';
 
 function pathFor({ out }: ExportOptions, root: string, project: string): string {
-  const stem = project.replace(/[^\p{L}\p{N}_-]+/gu, '_').replace(/^_|_$/g, '');
+  const stem = project.replace(/[^\p{L}\p{M}\p{N}_-]+/gu, '_').replace(/^_|_$/g, '');
   const name = `${stem.slice(0, 60) || 'project'}.xlsx`;
   if (out === undefined) return join(root, 'export', name);
   if (/[\\/]$/.test(out) || statSync(out, { throwIfNoEntry: false })?.isDirectory()) return resolve(out, name);

@@ -40,9 +40,9 @@ function labelOf(from: string): string {
 }
 
 function fileFor({ name }: ImportOptions, label: string): string {
-  if (name !== undefined && !/^[\p{L}\p{N}_][\p{L}\p{N}_.-]*$/u.test(name))
+  if (name !== undefined && !/^[\p{L}\p{M}\p{N}_][\p{L}\p{M}\p{N}_.-]*$/u.test(name))
     throw new UsageError(`\`${name}\` cannot be the name of a file.`, 'Use letters, digits, `_` and `-`.');
-  const stem = parse(label).name.replace(/[^\p{L}\p{N}_.-]+/gu, '_');
+  const stem = parse(label).name.replace(/[^\p{L}\p{M}\p{N}_.-]+/gu, '_');
   return `model/${name ?? (stem.replace(/^[._]+/, '') || 'imported')}.yaml`;
 }
 

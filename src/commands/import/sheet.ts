@@ -15,6 +15,7 @@ import { projectFrom, type Settings } from '../../formats/yaml/read.ts';
 import { yamlText } from '../../formats/yaml/write.ts';
 import { diagnosticCatalogue, type Report, unreported } from '../../model/diagnostic.ts';
 import { MapwrightError, present } from '../../model/errors.ts';
+import { caseless } from '../../model/names.ts';
 import { type Position, placeInFile, placeOf } from '../../model/position.ts';
 import { readProjectFiles } from '../project/project-files.ts';
 import { readDocuments } from '../project/read-project.ts';
@@ -71,12 +72,12 @@ async function contentsOf({ from, label }: ImportRequest, reading: Reading): Pro
 
 /** Two YAML files cannot share a target, so the sheet's rows are not merged into one that the project has. */
 function withoutMapped(documents: readonly Mapping[], { rows }: SheetContents, notes: Notes): Mapping[] {
-  const mapped = new Map(rows.map(({ table }) => [table.value.toLowerCase(), table]));
+  const mapped = new Map(rows.map(({ table }) => [caseless(table.value), table]));
   return documents.map((document) => {
     const entries = document.entries.map(({ key, value }) => {
       if (key.value !== 'targets') return { key, value };
       const others = entriesOf(value).filter(({ key: name }) => {
-        const table = mapped.get(name.value.toLowerCase());
+        const table = mapped.get(caseless(name.value));
         if (table) notes.add('todo', table, `\`${name.value}\` is also defined at ${placeOf(name)}. Join the two.`);
         return !table;
       });

@@ -59,7 +59,11 @@ const orders = `order_id,ordered_on,status,product,quantity,unit_price
 
 /** The files of a new project, by their path from its folder. */
 export function starterFiles(folderName: string): ReadonlyMap<string, string> {
-  const name = folderName.replace(/[^\p{L}\p{N}]+/gu, '_').replace(/^_|_$/g, '') || 'project';
+  const name =
+    folderName
+      .normalize()
+      .replace(/[^\p{L}\p{M}\p{N}]+/gu, '_')
+      .replace(/^_|_$/g, '') || 'project';
   return new Map([
     [settingsPath, settings(name)],
     ['model/sources.yaml', sources],

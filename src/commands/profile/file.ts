@@ -6,6 +6,7 @@ import { separatorNames } from '../../formats/yaml/shapes/scalars.ts';
 import { keysOfHeaders } from '../../model/blank-headers.ts';
 import { DataError, MapwrightError, present, UsageError } from '../../model/errors.ts';
 import { isSeparator } from '../../model/file-format.ts';
+import { caseless } from '../../model/names.ts';
 import { placeOf } from '../../model/position.ts';
 import type { FileSettings } from '../../model/project.ts';
 import { draftText, sourceNameFor } from '../../profile/draft.ts';
@@ -51,7 +52,7 @@ function refuseToDraft({ root, project }: Compiled, name: string, file: string, 
       'Use letters, digits and `_`, with a point after a prefix.',
     );
   const names = [...project.sources, ...project.targets].map(({ definition }) => definition.name);
-  const same = names.find((other) => other.value.toLowerCase() === name.toLowerCase() && other.file.path !== file);
+  const same = names.find((other) => caseless(other.value) === caseless(name) && other.file.path !== file);
   if (same)
     throw new MapwrightError(`\`${name}\` is defined already, at ${placeOf(same)}.`, 'Give another name with --name.');
   if (!force) refuseTaken(root, file);

@@ -6,7 +6,7 @@ import { matchingFiles } from '../../engine/files/find-files.ts';
 import { settingsPath } from '../../formats/yaml/read.ts';
 import { MapwrightError, UsageError } from '../../model/errors.ts';
 import { pathFrom } from '../../model/file-names.ts';
-import { nameKey, suggest } from '../../model/names.ts';
+import { caseless, nameKey, suggest } from '../../model/names.ts';
 import { withoutPasswords } from '../../model/passwords.ts';
 import { compile } from '../check/check.ts';
 import { profileFile, requestFor } from './file.ts';
@@ -58,7 +58,7 @@ export async function profile(options: ProfileOptions): Promise<ProfileResult> {
   const root = home ?? dir;
 
   const sources = isLoose ? [] : (compiled?.project.sources ?? []);
-  const exact = sources.filter(({ name }) => name.toLowerCase() === of.toLowerCase());
+  const exact = sources.filter(({ name }) => caseless(name) === caseless(of));
   if (path !== undefined && exact.length === 0) return profileFile(root, pathFrom(root, path), compiled, options);
   if (compiled && !compiled.ok) {
     const nothing = {

@@ -5,7 +5,7 @@ import { fullName, inOwnDatabase } from './catalog.ts';
 
 /** The names in an index's expressions, which DuckDB lists as text. */
 const namesIn = (expressions: string) =>
-  Array.from(expressions.matchAll(/"((?:[^"]|"")*)"|[\p{L}\p{N}_]+/gu), ([word, quoted]) =>
+  Array.from(expressions.matchAll(/"((?:[^"]|"")*)"|[\p{L}\p{M}\p{N}_]+/gu), ([word, quoted]) =>
     (quoted?.replaceAll('""', '"') ?? word).toLowerCase(),
   );
 

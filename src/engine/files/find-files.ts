@@ -1,12 +1,30 @@
 import { existsSync, statSync } from 'node:fs';
 import { basename, resolve } from 'node:path';
+import type { GlobOptions } from 'tinyglobby';
 import { isClusterPath } from '../../model/cluster-path.ts';
 import { MapwrightError } from '../../model/errors.ts';
 import { type FileFormat, formatOf } from '../../model/file-format.ts';
 import { pathFrom } from '../../model/file-names.ts';
+import { accentForms } from '../../model/names.ts';
 import { withoutPasswords } from '../../model/passwords.ts';
 import type { FileRequest } from '../warehouse.ts';
 import type { DataFile } from './reading.ts';
+
+/** The names of what programs leave beside data: `~$a.xlsx`, `._a.csv`, `.DS_Store`, `.a.csv.crc`, `.~lock.a.csv#`. */
+export const clutter = /^(?:~\$|\._|\.[^.]*$|\..*(?:\.crc|\.swp|#)$)/;
+
+/** A folder and a file that came from different machines may differ in how their accents are saved. */
+function spellingsOf(pattern: string): string[] {
+  const cut = pattern.lastIndexOf('/') + 1;
+  const names = accentForms(pattern.slice(cut));
+  return accentForms(pattern.slice(0, cut)).flatMap((folder) => names.map((name) => folder + name));
+}
+
+const isInHiddenFolder = (name: string, pattern: string) =>
+  name
+    .split('/')
+    .slice(0, -1)
+    .some((folder) => /^\.[^.]/.test(folder) && !pattern.split('/').includes(folder));
 
 /** The file that a source names, or else those that its glob matches, in order of name. */
 export async function matchingFiles({ root, settings }: FileRequest): Promise<DataFile[]> {
@@ -19,19 +37,31 @@ export async function matchingFiles({ root, settings }: FileRequest): Promise<Da
     );
   }
   const fileAt = (path: string) => ({ name: pathFrom(root, path), path });
-  const literal = resolve(root, pattern);
-  const found = statSync(literal, { throwIfNoEntry: false });
-  if (found?.isDirectory()) {
+  const spellings = spellingsOf(pattern);
+  const literal = spellings.map((each) => resolve(root, each)).find(existsSync);
+  if (literal && statSync(literal).isDirectory()) {
     const example = `${pattern.replace(/\/$/, '')}/*.csv`;
     throw new MapwrightError(`${pattern} is a folder.`, `To read the files in it, write a glob: \`file: ${example}\`.`);
   }
-  if (found) return [fileAt(literal)];
+  if (literal) return [fileAt(literal)];
 
   const { glob } = await import('tinyglobby');
-  const matches = await glob(pattern, { cwd: resolve(root), absolute: true, expandDirectories: false });
-  // Excel keeps a lock file named ~$book.xlsx beside each open workbook.
-  const paths = matches.filter((path) => !basename(path).startsWith('~$')).sort();
-  return paths.map((path) => fileAt(resolve(path)));
+  const matching = async (options: GlobOptions) =>
+    (await glob(spellings, { cwd: resolve(root), absolute: true, expandDirectories: false, ...options }))
+      .filter((path) => !clutter.test(basename(path)))
+      .sort()
+      .map((path) => fileAt(resolve(path)));
+  const [files, loosely] = await Promise.all([matching({}), matching({ dot: true, caseSensitiveMatch: false })]);
+  const taken = new Set(files.map(({ name }) => name));
+  const missed = loosely.find(({ name }) => !taken.has(name) && !isInHiddenFolder(name, pattern));
+  if (missed) {
+    const cause = basename(missed.name).startsWith('.') ? 'its name starts with a dot' : 'its letter case differs';
+    throw new MapwrightError(
+      `${pattern} would leave out ${missed.name}, only because ${cause}.`,
+      'Rename the file if its rows belong to the source, or else move it away.',
+    );
+  }
+  return files;
 }
 
 /** As `matchingFiles`, where there must be one. */

@@ -1,4 +1,4 @@
-import { nameKey } from '../../model/names.ts';
+import { accentForms, nameKey } from '../../model/names.ts';
 import { inspectCsv, type Layout, separatorsFor } from '../files/csv-layout.ts';
 import { textFile } from '../files/text-file.ts';
 import { complaint, named, type ScriptedReading, type Scripting, unscriptable } from './reading.ts';
@@ -42,7 +42,10 @@ function isHeader({ dialect, files, request }: Scripting, { headers }: Shape): s
   const tests = headers.map((header, place) => {
     const cell = `cells[${place + 1}]`;
     if (files.length > 0) return `trim(${cell}) = ${dialect.text(header.replace(/^ +| +$/g, ''))}`;
-    const keys = [header, request.columns[place]?.label ?? []].flat().map((name) => dialect.text(nameKey(name)));
+    const keys = [header, request.columns[place]?.label ?? []]
+      .flat()
+      .flatMap((name) => accentForms(nameKey(name)))
+      .map(dialect.text);
     return `lower(translate(${cell}, ' _', '')) in (${[...new Set(keys)].join(', ')})`;
   });
   return [`width = ${headers.length}`, ...tests].join('\n    and ');

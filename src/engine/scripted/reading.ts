@@ -1,5 +1,7 @@
 import { MapwrightError } from '../../model/errors.ts';
+import { accentForms } from '../../model/names.ts';
 import type { Dialect } from '../../sql/dialect.ts';
+import { clutter } from '../files/find-files.ts';
 import { type DataFile, literalGlob, type Reader, type Reading } from '../files/reading.ts';
 
 /** A file source that a script must read by itself. */
@@ -37,16 +39,22 @@ export function complaint({ dialect }: Scripting, problem: string): string {
 
 /** The files as DuckDB's readers take them, and a test on `filename` that leaves out those that `run` does. */
 export function duckDbFiles(scripting: Scripting): { readonly argument: string; readonly wanted: string } {
-  const { dialect, path, isGlob } = scripting;
+  const { dialect, path, isGlob, files } = scripting;
   // DuckDB takes a leading `~` for the home folder.
   const local = path.startsWith('~') ? `./${path}` : path;
   if (!isGlob) return { argument: dialect.text(literalGlob(local)), wanted: 'true' };
   if (/[{(!\\]|\[[\^:]|[*?[].*\/\.|(^|\/)\.[^/]*[*?[]/.test(path))
     throw unscriptable(scripting, 'DuckDB reads this glob differently', 'Use only `*`, `**`, `?` and `[a-z]` in it');
+  const keepsAccents = ({ name }: DataFile) => name === name.normalize(path === path.normalize() ? 'NFC' : 'NFD');
+  if (accentForms(path).length > 1 && !files.every(keepsAccents))
+    throw unscriptable(scripting, 'a file that it matches has its accents saved in another way', 'Rename the file');
   const fixed = [...local.replace(/[^/]*[*?[].*/s, '')].length;
+  const inHiddenFolder = `regexp_matches(substr(filename, ${fixed + 1}), '(^|[/\\\\])\\..*[/\\\\]')`;
+  const hidden = dialect.text(' starts with a dot. Rename it if its rows belong to the source, or else move it away.');
   return {
     argument: dialect.text(local),
-    wanted: `not regexp_matches(substr(filename, ${fixed + 1}), '(^|[/\\\\])(\\.|~\\$[^/\\\\]*$)')`,
+    wanted: `case when ${inHiddenFolder} or regexp_matches(parse_filename(filename), ${dialect.text(clutter.source)}) then false
+    when starts_with(parse_filename(filename), '.') then error(filename || ${hidden}) else true end`,
   };
 }
 

@@ -1,4 +1,4 @@
-import { nameKey } from '../../model/names.ts';
+import { accentForms, nameKey } from '../../model/names.ts';
 import { types } from '../../model/type.ts';
 import type { ScriptedFile } from '../../plan/scripts/build.ts';
 import { spark } from '../../sql/spark/dialect.ts';
@@ -39,7 +39,7 @@ function placesOf({ name, label }: RequestedColumn, names: string): string {
   const wanted = label ? [name, label] : [name];
   const tests = [
     ...wanted.map((each) => `trim(${names}[at]) = ${text(each)}`),
-    ...wanted.map((each) => `${nameKeySql(`${names}[at]`)} = ${text(nameKey(each))}`),
+    ...wanted.map((each) => `${nameKeySql(`${names}[at]`)} in (${accentForms(nameKey(each)).map(text)})`),
   ];
   const found = tests.map((test) => `filter(transform(${names}, (name, at) -> at), at -> ${test})`);
   return `get(filter(array(${found.join(', ')}), places -> size(places) > 0), 0)`;

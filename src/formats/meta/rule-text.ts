@@ -75,7 +75,7 @@ export function asRule(text: string, names: Names): Rewritten | undefined {
   return { text: withNames(text, root, ({ parts }) => qualified(parts, names, sources)), sources };
 }
 
-const identifier = String.raw`"(?:[^"]|"")+"|[\p{L}_][\p{L}\p{N}_$]*`;
+const identifier = String.raw`"(?:[^"]|"")+"|[\p{L}_][\p{L}\p{M}\p{N}_$]*`;
 /** Texts, comments, numbers and the types of casts are matched so that they stay as they are. */
 const sqlPiece = new RegExp(
   String.raw`'(?:[^']|'')*'|--[^\n]*|/\*.*?\*/|\d\w*|(?:::|\bas\s|\bextract\s*\(|\binterval\s+(?:'[^']*'|\d+))\s*\w+|\{\{(.*?)\}\}|((?:${identifier})(?:\.(?:${identifier}))*)(\s*[('])?`,

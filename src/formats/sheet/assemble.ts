@@ -1,3 +1,4 @@
+import { caseless } from '../../model/names.ts';
 import { type Position, placeOf } from '../../model/position.ts';
 import type { Entry, Scalar } from '../yaml/node.ts';
 import type { Dataset } from './catalog.ts';
@@ -44,9 +45,9 @@ export function finishedColumns(
   if (note) {
     const firsts = new Map<string, number>();
     for (const [index, { name, inputs: own, cells }] of drafts.entries()) {
-      const first = firsts.get(name.value.toLowerCase());
+      const first = firsts.get(caseless(name.value));
       const said = cells.get('rule')?.value ?? own[0]?.column?.value ?? 'nothing';
-      if (first === undefined) firsts.set(name.value.toLowerCase(), index);
+      if (first === undefined) firsts.set(caseless(name.value), index);
       else postpone(first, name, `Row ${cells.row + 1} maps it too, with: ${said}`);
     }
   }
@@ -62,12 +63,12 @@ export function merged(
   isColumns = false,
 ): Entry[] {
   const entries = [...declared];
-  const places = new Map(entries.map(({ key }, index) => [key.value.toLowerCase(), index]));
+  const places = new Map(entries.map(({ key }, index) => [caseless(key.value), index]));
   for (const next of added) {
     const { key, value } = next;
-    const index = places.get(key.value.toLowerCase()) ?? -1;
+    const index = places.get(caseless(key.value)) ?? -1;
     const first = entries[index];
-    if (!first) places.set(key.value.toLowerCase(), entries.push(next) - 1);
+    if (!first) places.set(caseless(key.value), entries.push(next) - 1);
     else if (!isColumns && value.kind === 'map')
       entries[index] = {
         key: first.key,

@@ -24,7 +24,7 @@ export interface Block {
 const captionRoles = new Set<Role>(['table', 'schema', 'description', 'label', 'filter', 'join', 'ignore']);
 /** These would change the load, and are read only in rows. */
 const unreadRoles = new Set<Role>(['key', 'businessKey', 'scd', 'historize', 'upi', 'nupi']);
-const identifier = /^[\p{L}_][\p{L}\p{N}_.]*$/u;
+const identifier = /^[\p{L}_][\p{L}\p{M}\p{N}_.]*$/u;
 
 export const filled = (cells: readonly string[] = []): string[] => cells.map((cell) => cell.trim()).filter(Boolean);
 

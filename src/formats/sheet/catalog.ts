@@ -1,4 +1,4 @@
-import { nameKey, nearest } from '../../model/names.ts';
+import { caseless, nameKey, nearest } from '../../model/names.ts';
 import type { Entry, Mapping, Node, Scalar } from '../yaml/node.ts';
 import type { ColumnFacts } from './column-facts.ts';
 import { derived, entriesOf, itemsOf, textOf, under } from './nodes.ts';
@@ -60,9 +60,9 @@ export class Catalog {
         for (const declared of entriesOf(under(entries, section))) this.add(declared.key, section, declared);
     }
     const tables = new Set(rows.filter(({ column }) => column).map(({ table }) => table));
-    const mapped = new Set([...tables].map(({ value }) => value.toLowerCase()));
+    const mapped = new Set([...tables].map(({ value }) => caseless(value)));
     for (const row of rows) {
-      const key = row.table.value.toLowerCase();
+      const key = caseless(row.table.value);
       const known = this.byName.get(key);
       if (known?.section === 'targets') known.rows.push(row);
       else if (mapped.has(key)) this.add(row.table, 'targets').rows.push(row);
@@ -72,7 +72,7 @@ export class Catalog {
   add(name: Scalar, section: Dataset['section'], declared?: Entry): Dataset {
     const dataset: Dataset = { name, section, declared, rows: [], columns: new Map(), parents: [] };
     this.datasets.push(dataset);
-    this.byName.set(name.value.toLowerCase(), dataset);
+    this.byName.set(caseless(name.value), dataset);
     const file = textOf(declaredIn(dataset, 'file'));
     const aliases = [
       name.value,
@@ -87,7 +87,7 @@ export class Catalog {
   }
 
   matching(name: string, reader?: Dataset): readonly Dataset[] {
-    const exact = this.byName.get(name.toLowerCase());
+    const exact = this.byName.get(caseless(name));
     if (exact && exact !== reader) return [exact];
     return (
       this.byAlias
@@ -111,7 +111,7 @@ export class Catalog {
       lastPart(name),
       declared.map((each) => lastPart(each.name.value)),
     );
-    if (!found || found.toLowerCase() === lastPart(name).toLowerCase()) return undefined;
+    if (!found || caseless(found) === caseless(lastPart(name))) return undefined;
     const whole = this.datasets.map((each) => each.name.value).filter((each) => each !== name);
     return (name.includes('.') && nearest(name, whole)) || found;
   }
@@ -123,11 +123,12 @@ export class Catalog {
     const isOdd = isFile || /[/:]/.test(stem);
     let name = isOdd
       ? stem
+          .normalize()
           .replace(/^\w+:\/\//, '')
-          .replace(/[^\p{L}\p{N}]+/gu, '_')
+          .replace(/[^\p{L}\p{M}\p{N}]+/gu, '_')
           .replace(/^_|_$/g, '') || 'file'
       : stem;
-    const same = this.byName.get(name.toLowerCase());
+    const same = this.byName.get(caseless(name));
     if (
       same?.section === 'sources' &&
       !same.file &&
@@ -138,10 +139,10 @@ export class Catalog {
       return same;
     // A sheet may call the source of a table by the table's own name.
     if (same) name = `source.${lastPart(name)}`;
-    while (this.byName.has(name.toLowerCase())) name += '_2';
+    while (this.byName.has(caseless(name))) name += '_2';
     const dataset = this.add(name === table.value ? table : derived(table, name), 'sources');
     if (isFile) dataset.file = derived(table, table.value.replaceAll('\\', '/'));
-    if (name !== table.value) this.renamed.set(table.value.toLowerCase(), dataset);
+    if (name !== table.value) this.renamed.set(caseless(table.value), dataset);
     return dataset;
   }
 

@@ -1,4 +1,4 @@
-import { nearest } from '../../model/names.ts';
+import { caseless, nearest } from '../../model/names.ts';
 import type { Position } from '../../model/position.ts';
 import { broken, type Entry, type Mapping, type Scalar } from '../yaml/node.ts';
 import { blocksOf, filled } from './blocks.ts';
@@ -90,10 +90,10 @@ export function withMappings(
   if (!first) return documents;
   const catalog = new Catalog(documents, rows);
   const targets = catalog.datasets.filter((dataset) => dataset.rows.length > 0);
-  const taken = new Set(targets.map(({ name }) => name.value.toLowerCase()));
+  const taken = new Set(targets.map(({ name }) => caseless(name.value)));
   for (const { table, column, cells } of rows) {
     const step = column ? undefined : (cells.get('filter') ?? cells.get('join'));
-    if (step && !taken.has(table.value.toLowerCase()))
+    if (step && !taken.has(caseless(table.value)))
       reading.report('unknown-name', step, `This condition is for \`${table.value}\`, of which no row maps a column.`);
   }
   // Every source is known before any rule is read, and the columns that rules name before any source is written.

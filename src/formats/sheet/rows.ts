@@ -1,4 +1,4 @@
-import { nameKey } from '../../model/names.ts';
+import { caseless, nameKey } from '../../model/names.ts';
 import type { Scalar } from '../yaml/node.ts';
 import type { Band, Layout } from './bands.ts';
 import { type Block, filled } from './blocks.ts';
@@ -53,12 +53,11 @@ function listed(cell: Scalar | undefined): Scalar[] {
 /** The table and the column of a name such as `crm.people.id`. */
 function qualified(column: Scalar): [Scalar, Scalar] | [] {
   const [, prefix, name] =
-    (column.value.includes('.') && /^([\p{L}_][\p{L}\p{N}_.]*)\.(\p{L}[^.]*)$/u.exec(column.value)) || [];
+    (column.value.includes('.') && /^([\p{L}_][\p{L}\p{M}\p{N}_.]*)\.(\p{L}[^.]*)$/u.exec(column.value)) || [];
   return prefix && name ? [piece(column, prefix), piece(column, name)] : [];
 }
 
-const isCalled = (table: Scalar, prefix: Scalar) =>
-  `.${table.value}`.toLowerCase().endsWith(`.${prefix.value}`.toLowerCase());
+const isCalled = (table: Scalar, prefix: Scalar) => caseless(`.${table.value}`).endsWith(caseless(`.${prefix.value}`));
 
 function inputsOf(cells: Cells, table: Scalar | undefined): Input[] {
   const tables = listed(table);
@@ -151,7 +150,7 @@ class TabReader {
       const isMeant = (layer = targetLayer) => layer === band.layer || (band === last && layer === targetLayer);
       this.tables(band).introduce(block, isMeant);
     }
-    const tab = grid.name ?? grid.path.replace(/^.*\/|\.[^.]*$/g, '');
+    const tab = grid.name ?? grid.path.normalize().replace(/^.*\/|\.[^.]*$/g, '');
     const fallback = cellValue(grid, block.header, last.columns.column?.[0] ?? 0, tab.trim());
     const width = grid.rows[block.header]?.length ?? 0;
     const page = targets.flatMap(({ columns }) => columns.page ?? [])[0];

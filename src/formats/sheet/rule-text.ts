@@ -78,7 +78,7 @@ export function isProse(text: string, tree: Node | undefined, isKnown: (key: str
 
 /** A name as a rule spells it. */
 export function spelt(name: string): string {
-  if (/^[\p{L}_][\p{L}\p{N}_]*$/u.test(name) && !keywords.test(name)) return name;
+  if (/^[\p{L}_][\p{L}\p{M}\p{N}_]*$/u.test(name) && !keywords.test(name)) return name;
   return name.includes(']') ? `"${name.replaceAll('"', '""')}"` : `[${name}]`;
 }
 

@@ -1,4 +1,4 @@
-import { nameKey } from '../../model/names.ts';
+import { caseless, nameKey } from '../../model/names.ts';
 import { placeOf } from '../../model/position.ts';
 import { parseType } from '../../model/type-spelling.ts';
 import { broken, type Entry, type Scalar } from '../yaml/node.ts';
@@ -27,7 +27,7 @@ function laterInRow(table: Scalar, { cells }: MappingRow, catalog: Catalog): Dat
   const isInRow = (other: MappingRow) => other.cells.row === cells.row && other.cells.grid === cells.grid;
   return catalog
     .matching(table.value)
-    .find((each) => each.name.value.toLowerCase() === table.value.toLowerCase() && each.rows.some(isInRow));
+    .find((each) => caseless(each.name.value) === caseless(table.value) && each.rows.some(isInRow));
 }
 
 function datasetFor(
@@ -37,7 +37,7 @@ function datasetFor(
   catalog: Catalog,
 ): Dataset | undefined {
   if (!table || (!row.column && !column && !row.cells.get('filter') && !row.cells.get('join'))) return undefined;
-  const renamed = staged ? undefined : catalog.renamed.get(table.value.toLowerCase());
+  const renamed = staged ? undefined : catalog.renamed.get(caseless(table.value));
   const found = renamed
     ? [renamed]
     : catalog.matching(table.value, (!staged && laterInRow(table, row, catalog)) || target);

@@ -11,7 +11,7 @@ import type { Bound } from './sources.ts';
 /** Those of each row of a target. */
 export type Inputs = readonly (readonly Bound[])[];
 
-const joinLead = /^(?:(left|inner)\s+(?:outer\s+)?)?join\s+([\p{L}\p{N}_.]+)\s+on\s+/iu;
+const joinLead = /^(?:(left|inner)\s+(?:outer\s+)?)?join\s+([\p{L}\p{M}\p{N}_.]+)\s+on\s+/iu;
 
 const isKey = ({ column, cells }: MappingRow) => column && keyOf(cells, cells.get('type'));
 

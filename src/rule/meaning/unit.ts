@@ -38,14 +38,14 @@ export function multiplied(a: Unit, b: Unit, exponent = 1): Unit {
   return unitOf([...a.powers, ...[...b.powers].map(([word, power]) => [word, power * exponent] as const)]);
 }
 
-const unitWord = unicodePattern('u', String.raw`^[\p{L}\p{Sc}%\xb0_][\p{L}\p{N}\p{Sc}%\xb0_]*$`);
+const unitWord = unicodePattern('u', String.raw`^[\p{L}\p{Sc}%\xb0_][\p{L}\p{M}\p{N}\p{Sc}%\xb0_]*$`);
 
 export const isUnitWord = (text: string): boolean => /^[a-z]+$/i.test(text) || unitWord().test(text);
 
 /** Reads from left to right, so `a/b*c` is `a*c/b`. */
 export function parseUnit(written: string): Unit | undefined {
   const terms: [string, number][] = [];
-  for (const term of `*${written}`.split(/(?=[*/])/)) {
+  for (const term of `*${written.normalize()}`.split(/(?=[*/])/)) {
     const word = term.slice(1).trim();
     if (isUnitWord(word)) terms.push([word, term.startsWith('*') ? 1 : -1]);
     else if (word !== '1') return undefined;
