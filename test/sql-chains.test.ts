@@ -1,11 +1,70 @@
-import { expect, test } from 'vitest';
+import { dump } from 'js-yaml';
+import { describe, expect, test } from 'vitest';
+import { run } from '../src/index.ts';
 import { NULL, select } from '../src/sql/build.ts';
 import { duckdb } from '../src/sql/duckdb/dialect.ts';
+import { inPieces } from '../src/sql/pieces.ts';
 import { postgres } from '../src/sql/postgres/dialect.ts';
 import { printerFor } from '../src/sql/print.ts';
+import { engines } from './support/engines.ts';
+import { inSandbox } from './support/sandbox.ts';
+
+const times = <Item>(count: number, make: (at: number) => Item) => Array.from({ length: count }, (_, at) => make(at));
 
 test('a long chain of named queries is cut where the engine plans it slowly', () => {
   const query = select([NULL], { with: [{ name: 'cut', query: select([NULL], {}), planApart: true }] });
   expect(printerFor(postgres).statement(query)).toContain('cut as materialized (');
   expect(printerFor(duckdb).statement(query)).toContain('cut as (');
+});
+
+test('a cut takes in the named queries that lead to it alone', () => {
+  const link = (name, ...reads) => ({ name, reads, query: select([NULL]), planApart: name.startsWith('cut') });
+  const pieces = inPieces([
+    link('a'),
+    link('twice', 'a'),
+    link('b', 'twice'),
+    link('cut1', 'b'),
+    link('c', 'cut1', 'twice'),
+    link('cut2', 'c'),
+    link('d', 'cut2'),
+  ]);
+  const outline = pieces.map(({ name, query }) => [...(query.with ?? []).map((inner) => inner.name), name].join(' '));
+  expect(outline).toEqual(['a', 'twice', 'b cut1', 'c cut2', 'd']);
+});
+
+describe.each(engines)('on $name', (engine) => {
+  const loaded = (targets, expected: (rows) => Promise<void>) =>
+    inSandbox(engine, async ({ project, rows, write }) => {
+      const feed = { file: 'feed.csv', key: ['id'], columns: { id: 'integer', n: 'smallint', code: 'text' } };
+      write('mapwright.yaml', dump({ on_error: 'quarantine', sources: { feed }, targets }));
+      write('feed.csv', 'id,n,code\n1,1,k0\n2,32750,k5\n3,3,gone\n4,x,k1\n5,5,k2\n5,6,k2\n');
+      expect(await run(project)).toMatchObject({ ok: true });
+      await expected(rows);
+    });
+
+  test('values that each read the last one twice do not double at every step', () => {
+    const earlier = (at: number) => (at === 0 ? 'code' : `d${at - 1}`);
+    const step = (at: number) => [
+      `d${at}`,
+      `case when ${earlier(at)} = 'k${at}' then 'k${at + 1}' else ${earlier(at)} end`,
+    ];
+    const steps = [{ derive: Object.fromEntries(times(20, step)) }, { filter: "d19 <> 'gone'" }];
+    return loaded({ out: { from: 'feed', steps, columns: { id: 'id', code: 'd19' } } }, async (rows) =>
+      expect(await rows('select * from "out" order by id')).toEqual(['1,k20', '2,k20', '4,k20']),
+    );
+  });
+
+  test('a chain of inline targets that is cut keeps its faults and its joins', () => {
+    const link = (at: number) => {
+      const from = at === 0 ? 'feed' : `t${at - 1}`;
+      const joins = at % 10 === 5 ? [{ join: 'feed', as: 'again', on: `again.id = ${from}.id` }] : [];
+      const columns = { id: `${from}.id`, code: `${from}.code`, n: { type: 'smallint', rule: `${from}.n + 1` } };
+      return [`t${at}`, { load: 'inline', from, steps: [{ filter: `code <> 'gone'` }, ...joins], columns }];
+    };
+    return loaded({ ...Object.fromEntries(times(20, link)), out: { from: 't19' } }, async (rows) => {
+      expect(await rows('select * from "out"')).toEqual(['1,k0,21']);
+      const faults = await rows("select value from out__errors where fault = 'bad_value' order by 1");
+      expect(faults).toEqual(['32768', 'x']);
+    });
+  });
 });

@@ -117,19 +117,29 @@ export function uniquesAmong({ uniques }: Rows, test: Sql): Unique[] {
   return uniques.map((unique) => ({ ...unique, among: and(test, unique.among) }));
 }
 
-/** The charges for using values with these faults. */
-export function chargesFor({ policy: usual }: Planner, faults: readonly Fault[], aside: Sql = FALSE): Charge[] {
-  return faults.map(({ site, when, policy = usual, decisive }) => ({
-    site,
-    when: and(when, unless(aside)),
-    policy: decisive && policy === 'warn' ? 'quarantine' : policy,
-  }));
+/** The test of the fault behind each charge that no later step has narrowed. */
+const causes = new WeakMap<Charge, Sql>();
+
+/** The charges for using values with these faults. A fault that was charged `before` counts in all these rows already. */
+export function chargesFor(
+  { policy: usual }: Planner,
+  faults: readonly Fault[],
+  aside: Sql = FALSE,
+  before: readonly Charge[] = [],
+): Charge[] {
+  return faults.flatMap(({ site, when, policy: own = usual, decisive }) => {
+    const policy = decisive && own === 'warn' ? 'quarantine' : own;
+    if (before.some((each) => each.site === site && each.policy === policy && causes.get(each) === when)) return [];
+    const charge = { site, when: and(when, unless(aside)), policy };
+    causes.set(charge, when);
+    return charge;
+  });
 }
 
 export function charged(planner: Planner, rows: Rows, faults: readonly Fault[]): Rows {
   return faults.length === 0
     ? rows
-    : { ...rows, charges: [...rows.charges, ...chargesFor(planner, faults, rows.aside)] };
+    : { ...rows, charges: [...rows.charges, ...chargesFor(planner, faults, rows.aside, rows.charges)] };
 }
 
 export const rejectedIn = ({ verdict }: Segment): Sql =>

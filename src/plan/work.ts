@@ -65,7 +65,7 @@ export class Work {
   }
 
   charge(faults: readonly Fault[]): void {
-    this.charges.push(...chargesFor(this.planner, faults, this.rows.aside));
+    this.charges.push(...chargesFor(this.planner, faults, this.rows.aside, this.charges));
   }
 
   /** Computes a value that decides where the row goes, and counts its faults against the row. */

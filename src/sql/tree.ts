@@ -117,6 +117,8 @@ export interface NamedQuery {
   readonly query: Query;
   /** It cuts a long chain of named queries, for an engine that plans such a chain slowly. */
   readonly planApart?: boolean;
+  /** The named queries that it reads, where it is a link of a chain whose last link alone is read from outside. */
+  readonly reads?: readonly string[];
 }
 
 export interface ColumnDefinition {

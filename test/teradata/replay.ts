@@ -52,7 +52,8 @@ export async function replay(site: Site, translator: Translator, options: Replay
   for (const request of files.flatMap((file) => requestsOf(readFileSync(file, 'utf8'))))
     await translator.forDuckDb(request);
 
-  const instance = await DuckDBInstance.create(site.url, { threads: '1' });
+  // Teradata's SQL lacks the fences without which DuckDB spells out a whole chain to move a filter (src/sql/fences.ts).
+  const instance = await DuckDBInstance.create(site.url, { threads: '1', disabled_optimizers: 'filter_pushdown' });
   const exits: Exit[] = [];
   try {
     const connection = await instance.connect();

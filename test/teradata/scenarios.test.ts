@@ -16,7 +16,6 @@ const unlikeTeradata: Readonly<Record<string, string>> = {
   'arguments keep their brackets and stay values': 'its own `sql` calls `replace`, which Teradata lacks',
   'units and personal levels travel through': 'its own `sql` calls `replace`, which Teradata lacks',
   'try makes them NULL': 'Teradata stores no NaN or infinity',
-  'a chain of inline targets': 'its replay does not finish in 100 s, for a cause that is not known',
   'an infinite moment is a bad value, unless `nulls` names it': 'Teradata stores no NaN or infinity',
   'a sum that overflows is a fault of its group': 'DuckDB has nothing as wide as NUMBER',
   'a source that cannot be read fails its targets only': 'the replay takes an error of the engine for a bug',

@@ -4,7 +4,7 @@ import { COUNT, column, eachColumn, mapColumns, NULL, table } from '../../sql/bu
 import type { From, NamedQuery, Output, Query, Select, Sql } from '../../sql/tree.ts';
 import type { Def, Layer } from './layer.ts';
 
-/** Past this width a layer lists what is still needed, since Postgres selects at most 1,664 columns. */
+/** Past this width, and where a chain is cut, a layer lists what is still needed. Postgres selects at most 1,664. */
 const widestStar = 600;
 /** Between these widths each column counts. Past them, only engines with no limit take the query at all. */
 const [nearLimit, pastLimit] = [1600, 2048];
@@ -94,18 +94,19 @@ export function emit(last: Layer, columns: readonly Output[], clauses: Clauses =
     const live = 'defs' in layer ? layer.defs.filter(({ name }) => reads.has(name)) : [];
     const own = live.map(({ name, sql }): Output => ({ sql, as: name }));
     const stillNeeded = (names: readonly string[]) => names.filter((name) => (reads.get(name) ?? -1) > layer.order);
+    const below = (key: 'nested' | 'copied') => inputsOf(layer).reduce((sum, input) => sum + of(input)[key], 0);
+    const nested = below('nested');
+    const copied = below('copied') + nested;
+    const planApart = copied > mostCopied;
     const add = (query: Query, passed: readonly string[] = []) => {
       const { name } = layer;
       const columns = [...passed, ...live.map((def) => def.name)];
-      const below = (key: 'nested' | 'copied') => inputsOf(layer).reduce((sum, input) => sum + of(input)[key], 0);
-      const nested = below('nested') + columns.length;
-      const copied = below('copied') + nested;
-      const planApart = copied > mostCopied;
-      named.push({ name, query, planApart });
-      emitted.set(layer, { name, columns, nested: planApart ? 0 : nested, copied: planApart ? 0 : copied });
+      const grown = (size: number) => (planApart ? 0 : size + columns.length);
+      named.push({ name, query, planApart, reads: inputsOf(layer).map((input) => of(input).name) });
+      emitted.set(layer, { name, columns, nested: grown(nested), copied: grown(copied) });
     };
     const passing = (available: readonly string[], rest: Omit<Select, 'kind' | 'columns'>) => {
-      const needed = available.length <= widestStar ? available : stillNeeded(available);
+      const needed = available.length <= widestStar && !planApart ? available : stillNeeded(available);
       // A list that drops next to nothing would spell out a long chain's columns at each of its links.
       const isTight = available.length + own.length > nearLimit && needed.length + own.length <= pastLimit;
       const spare = isTight ? 0 : available.length / 8;

@@ -1,7 +1,17 @@
 import { typeName } from '../../model/type.ts';
+import { form } from '../build.ts';
 import type { Dialect } from '../dialect.ts';
+import { type Fencing, withFences } from '../fences.ts';
 import { isBareName } from '../keywords.ts';
+import { inPieces } from '../pieces.ts';
 import { quoteName, quoteText } from './quote.ts';
+
+const fencing: Fencing = {
+  spelling: (spelt) => (typeof spelt === 'string' ? spelt : spelt.duckdb),
+  // Above what a rule over converted cells comes to.
+  mostReads: (written) => Math.max(500, 64 * written),
+  fence: (value) => form('unnest([$1])', value),
+};
 
 export const duckdb: Dialect = {
   name: 'duckdb',
@@ -30,6 +40,7 @@ export const duckdb: Dialect = {
   text: quoteText,
   type: (type) =>
     type.kind === 'text' || type.kind === 'null' || type.kind === 'unknown' ? 'varchar' : typeName(type),
+  forPlanner: (named) => inPieces(withFences(named, fencing)),
   begin: 'begin',
   sessionSettings: ["set TimeZone = 'UTC'"],
 };

@@ -1,11 +1,18 @@
 import { typeName } from '../../model/type.ts';
 import type { Dialect } from '../dialect.ts';
+import { type Fencing, withFences } from '../fences.ts';
 import { isBareName } from '../keywords.ts';
+import { inPieces } from '../pieces.ts';
 import { detachDependents, reattachDependents } from './dependents.ts';
 import { quoteName, quoteText } from './quote.ts';
 import { seclude } from './seclude.ts';
 
 const longestVarchar = 10_485_760;
+
+const fencing: Fencing = {
+  spelling: (form) => (typeof form === 'string' ? form : form.postgres),
+  mostReads: (written) => Math.max(100, 16 * written),
+};
 
 export const postgres: Dialect = {
   name: 'postgres',
@@ -51,5 +58,6 @@ export const postgres: Dialect = {
   dependents: { detach: detachDependents, reattach: reattachDependents },
   seclude,
   computeOnce: 'offset 0',
+  forPlanner: (named) => inPieces(withFences(named, fencing)),
   planApart: 'materialized',
 };

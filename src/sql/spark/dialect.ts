@@ -1,6 +1,7 @@
+import { form } from '../build.ts';
 import type { Dialect } from '../dialect.ts';
+import { type Fencing, withFences } from '../fences.ts';
 import { isBareName } from '../keywords.ts';
-import { withFences } from './fences.ts';
 import { sparkSpelling, sparkWindow } from './forms.ts';
 import { quoteName, quoteText } from './quote.ts';
 import { sparkGrammar } from './statements.ts';
@@ -10,6 +11,12 @@ import { sparkLiteral, sparkType } from './types.ts';
 const reserved = new Set(
   'call current_path escape execute filter minus recursive sql unknown within cluster distribute sort'.split(' '),
 );
+
+const fencing: Fencing = {
+  spelling: sparkSpelling,
+  mostReads: () => 100,
+  fence: (value) => form('explode(array($1))', value),
+};
 
 export const spark: Dialect = {
   name: 'spark',
@@ -41,7 +48,7 @@ export const spark: Dialect = {
   spelling: sparkSpelling,
   window: sparkWindow,
   items: (array) => `lateral inline(transform(${array}, (_item, _at) -> (_item, _at + 1)))`,
-  forPlanner: withFences,
+  forPlanner: (named) => withFences(named, fencing),
   grammar: sparkGrammar,
   modelsOnly: true,
   begin: 'begin',
