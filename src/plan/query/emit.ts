@@ -110,7 +110,7 @@ export function emit(last: Layer, columns: readonly Output[], clauses: Clauses =
       // A list that drops next to nothing would spell out a long chain's columns at each of its links.
       const isTight = available.length + own.length > nearLimit && needed.length + own.length <= pastLimit;
       const spare = isTight ? 0 : available.length / 8;
-      const star = available.length - needed.length <= spare;
+      const star = available.length - needed.length <= spare || needed.length + own.length === 0;
       const passed = star ? available : needed;
       add(
         {
