@@ -1,5 +1,5 @@
 import type { Field } from '../rule/expr.ts';
-import type { CheckedDataset, CheckedSource, CheckedTarget } from './checked.ts';
+import type { CheckedDataset, CheckedProject, CheckedSource, CheckedTarget, Scan } from './checked.ts';
 
 export const isStored = (dataset: CheckedDataset): dataset is CheckedTarget =>
   dataset.kind === 'target' && dataset.load !== 'inline';
@@ -24,3 +24,15 @@ export function inputsOf(reader: CheckedDataset, found = new Set<CheckedDataset>
   }
   return found;
 }
+
+/** The file sources that some target reads. */
+export const filesRead = ({ targets }: CheckedProject): Set<CheckedSource> =>
+  new Set(targets.flatMap((target) => [...inputsOf(target)].filter(isFile)));
+
+/** The inline targets whose steps are a part of a target's SQL. */
+export const inlinedIn = (target: CheckedTarget): CheckedTarget[] =>
+  [...inputsOf(target)].flatMap((dataset) => (dataset.kind === 'target' && dataset.load === 'inline' ? dataset : []));
+
+/** What a target's own steps read. One with a mistake may have no `from`. */
+export const scansOf = ({ from, steps }: CheckedTarget): Scan[] =>
+  [from, ...steps.flatMap((step) => ('scan' in step ? step.scan : []))].filter(Boolean);

@@ -2,6 +2,7 @@ import { reachable } from '../model/reachable.ts';
 import { scaleOf } from '../model/type.ts';
 import { type Expr, type Field, fieldsOf } from '../rule/expr.ts';
 import type { CheckedStep, CheckedTarget, Definition, Scan } from './checked.ts';
+import { scansOf } from './inputs.ts';
 
 export const definedBy = (step: CheckedStep): readonly Definition[] =>
   step.kind === 'derive' ? step.columns : step.kind === 'aggregate' ? [...step.by, ...step.measures] : [];
@@ -43,8 +44,8 @@ export function originsOf(target: CheckedTarget, field: Field, follow: 'any' | '
   const fields = reachable([field], (each) =>
     (definitions.get(each) ?? []).flatMap((rule) => (follow === 'any' ? fieldsOf(rule) : (copied(rule) ?? []))),
   );
-  const scans = [target.from, ...target.steps.flatMap((step) => ('scan' in step ? step.scan : []))].filter(Boolean);
-  return scans.flatMap(({ dataset, fields: own }) => {
+
+  return scansOf(target).flatMap(({ dataset, fields: own }) => {
     const columns = own.flatMap((each, place) => (fields.has(each) ? (dataset.columns[place] ?? []) : []));
     return dataset.kind === 'target' && dataset.load === 'inline'
       ? columns.flatMap((column) => originsOf(dataset, column, follow))

@@ -5,7 +5,7 @@ import { type Type, types } from '../model/type.ts';
 import { type Expr, type Field, noTraits, operandsOf } from '../rule/expr.ts';
 import type { CheckedDataset, CheckedTarget, OutputColumn } from './checked.ts';
 import type { Context } from './context.ts';
-import { inputsOf, isFile } from './inputs.ts';
+import { inlinedIn, inputsOf, isFile } from './inputs.ts';
 import { originsOf } from './origins.ts';
 
 type Levels = Field['pii'];
@@ -123,12 +123,7 @@ function withMasks(target: CheckedTarget, context: Context): OutputColumn[] {
 }
 
 /** A target, and the inline targets that its SQL holds. */
-const flowsOf = (target: CheckedTarget): CheckedTarget[] => [
-  target,
-  ...[...inputsOf(target)].filter(
-    (dataset): dataset is CheckedTarget => dataset.kind === 'target' && dataset.load === 'inline',
-  ),
-];
+const flowsOf = (target: CheckedTarget): CheckedTarget[] => [target, ...inlinedIn(target)];
 
 export const hashedOutput = (target: CheckedTarget): OutputColumn | undefined =>
   flowsOf(target)

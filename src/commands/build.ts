@@ -1,5 +1,5 @@
 import { join, resolve } from 'node:path';
-import { inputsOf, isFile } from '../check/inputs.ts';
+import { filesRead } from '../check/inputs.ts';
 import { collectDiagnostics } from '../model/diagnostic.ts';
 import { DataError, MapwrightError, UsageError } from '../model/errors.ts';
 import { fileName } from '../model/file-names.ts';
@@ -10,10 +10,6 @@ import { BuildFolder, isPlainFolder } from './output/build-folder.ts';
 import { tuneJitFor } from './project/jit.ts';
 import { loadInputs, pastMoments } from './project/load-inputs.ts';
 import type { BuildOptions, BuildResult } from './results.ts';
-
-interface Variant extends Compiled {
-  readonly env: string;
-}
 
 function refuseWrongUsage({ allEnvs, env, dialect, only, out }: BuildOptions): void {
   if (allEnvs && env !== undefined)
@@ -28,18 +24,14 @@ function refuseWrongUsage({ allEnvs, env, dialect, only, out }: BuildOptions): v
 }
 
 /** The project as checked for each environment that is asked for, since engines allow different names. */
-async function variantsOf(options: BuildOptions): Promise<[Variant, ...Variant[]]> {
+async function variantsOf(options: BuildOptions): Promise<[Compiled, ...Compiled[]]> {
   const first = await compile(options);
-  const [usual = 'dev', ...others] = first.project.environments.map(({ name }) => name.value);
-  const more = options.allEnvs && first.ok ? others : [];
-  return [
-    { ...first, env: options.env ?? usual },
-    ...(await Promise.all(more.map(async (env) => ({ ...(await compile({ ...options, env })), env })))),
-  ];
+  const others = options.allEnvs && first.ok ? first.project.environments.slice(1) : [];
+  return [first, ...(await Promise.all(others.map(({ name }) => compile({ ...options, env: name.value }))))];
 }
 
 async function scriptedFiles({ root, project, destination }: Compiled): Promise<BuildInput['files']> {
-  const sources = new Set(project.targets.flatMap((target) => [...inputsOf(target)].filter(isFile)));
+  const sources = filesRead(project);
   if (sources.size === 0 || !destination.dialect.can.readsFiles) return new Map();
   const { scriptFiles } = await import('./script-files.ts');
   const isPersonal = project.targets.some(({ personal }) => personal.all.size > 0);
@@ -74,7 +66,7 @@ async function buildInput(compiled: Compiled, options: BuildOptions): Promise<Bu
 }
 
 /** What a build holds beside its SQL. */
-async function documentation(variant: Variant, models: Map<string, string>): Promise<Iterable<BuiltFile>[]> {
+async function documentation(variant: Compiled, models: Map<string, string>): Promise<Iterable<BuiltFile>[]> {
   const { project } = variant;
   const { lineageOf } = await import('../lineage/graph.ts');
   const { lineageJson } = await import('../lineage/json.ts');
@@ -88,7 +80,7 @@ async function documentation(variant: Variant, models: Map<string, string>): Pro
   ];
 }
 
-async function fill(folder: BuildFolder, variant: Variant, options: BuildOptions): Promise<void> {
+async function fill(folder: BuildFolder, variant: Compiled, options: BuildOptions): Promise<void> {
   const { project, env } = variant;
   const forZip: [string, Uint8Array][] = [];
   const models = new Map<string, string>();
@@ -117,7 +109,7 @@ export async function build(options: BuildOptions): Promise<BuildResult> {
 
   const out = options.out === undefined ? join(root, 'build') : resolve(options.out);
   if (options.out === undefined) isPlainFolder(out);
-  const opened: { readonly folder: BuildFolder; readonly variant: Variant; readonly dir: string }[] = [];
+  const opened: { readonly folder: BuildFolder; readonly variant: Compiled; readonly dir: string }[] = [];
   let succeeded = false;
   try {
     for (const variant of variants) {

@@ -1,6 +1,6 @@
-import type { CheckedTarget } from '../check/checked.ts';
 import { inputsOf, isStored } from '../check/inputs.ts';
 import { present } from '../model/errors.ts';
+import { reachable } from '../model/reachable.ts';
 import { typeName } from '../model/type.ts';
 import { metaTables } from '../plan/run-log.ts';
 import { previewTarget, standIn, type Trial } from '../run/preview-target.ts';
@@ -31,11 +31,9 @@ export async function preview(options: PreviewOptions): Promise<PreviewResult> {
       integer(0),
     );
     await refuseNewerFormat(session, catalog, loader.printer);
-    const needed = new Set<CheckedTarget>([target]);
-    for (const reader of needed) {
-      for (const input of [...inputsOf(reader)].filter(isStored))
-        if (!catalog.find(destination.place(input.name))) needed.add(input);
-    }
+    const needed = reachable([target], (reader) =>
+      [...inputsOf(reader)].filter(isStored).filter(({ name }) => !catalog.find(destination.place(name))),
+    );
     const targets = project.targets.filter((each) => needed.has(each));
     let rows: Trial['rows'] = [];
     const results = await runTargets(loader, [session], targets, options, async (_, each) => {

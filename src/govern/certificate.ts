@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import { FAILSAFE_SCHEMA, load } from 'js-yaml';
 import { yamlText } from '../formats/yaml/write.ts';
 import { MapwrightError } from '../model/errors.ts';
@@ -21,8 +21,7 @@ export interface CertifiedTexts {
   readonly model: string;
 }
 
-const checksumLine = (body: string, model: string) =>
-  `checksum: ${createHash('sha256').update(`${body}\0${model}`).digest('hex')}\n`;
+const checksumLine = (body: string, model: string) => `checksum: ${hash('sha256', `${body}\0${model}`)}\n`;
 
 /** The checksum is the last line, and covers the lines above it and the model. */
 export function certificateText({ number, by, at, fingerprints }: Certificate, model: string): string {

@@ -1,4 +1,5 @@
 import type { CheckedDataset, CheckedTarget } from '../check/checked.ts';
+import { scansOf } from '../check/inputs.ts';
 import { definitionsIn } from '../check/origins.ts';
 import { weaklyMemoized } from '../model/memoized.ts';
 import type { Expr, Field } from '../rule/expr.ts';
@@ -15,10 +16,9 @@ function passesOn(rule: Expr, identifies: (field: Field) => boolean): boolean {
 }
 
 function copiedIdentifiers(target: CheckedTarget, own: ReadonlySet<Field>): Field[] {
-  const scans = [target.from, ...target.steps.flatMap((step) => ('scan' in step ? step.scan : []))].filter(Boolean);
   const found = new Set([
     ...own,
-    ...scans.flatMap(({ dataset, fields }) => {
+    ...scansOf(target).flatMap(({ dataset, fields }) => {
       const theirs = identifiersOf(dataset);
       return fields.filter((_, place) => theirs.has(dataset.columns[place]?.name ?? ''));
     }),

@@ -14,11 +14,10 @@ import { type Entry, type Findings, isNothing, type Mapping, type Node } from '.
 import { projectFrom } from '../formats/yaml/read.ts';
 import { sectionFields, settingsFile } from '../formats/yaml/shapes/project.ts';
 import { readDocuments } from '../formats/yaml/tree.ts';
+import { tagged } from '../formats/yaml/write.ts';
 import type { Report } from '../model/diagnostic.ts';
 import type { SourceFile } from '../model/position.ts';
 import type { Project } from '../model/project.ts';
-
-const tagged = (name: string) => ({ tag: `tag:yaml.org,2002:${name}`, tagged: false });
 
 function mapping(entries: readonly Entry[]): YamlNode {
   const items = entries.map(({ key, value }) => ({ key: yamlNode(key), value: yamlNode(value) }));

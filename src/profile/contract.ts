@@ -1,4 +1,5 @@
 import type { CheckedSource } from '../check/checked.ts';
+import { inBatches } from '../model/batches.ts';
 import { anyOf, type Fault } from '../plan/faults.ts';
 import { plannerFor } from '../plan/flow.ts';
 import { emit } from '../plan/query/emit.ts';
@@ -38,9 +39,7 @@ export function contractPlan(source: CheckedSource, setting: Setting): ContractP
 
   const tests = [...own.map(anyOf), ...faults.map(({ when }) => when)];
   const counts = tests.map((test) => ({ sql: test === FALSE ? form('0 * count(*)') : countIf(and(test, regular)) }));
-  const queries: Query[] = [];
-  for (let start = 0; start < counts.length; start += countsPerQuery)
-    queries.push(emit(layer, counts.slice(start, start + countsPerQuery)));
+  const queries: Query[] = inBatches(counts, countsPerQuery).map((some) => emit(layer, some));
   for (const { keys } of rows.uniques) {
     const { with: named = [], ...repeats } = emit(layer, [{ sql: COUNT, as: 'times' }], {
       where: and(regular, ...keys.map(notNull)),

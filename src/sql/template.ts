@@ -15,12 +15,14 @@ export interface Template {
   readonly tightness: number;
 }
 
+/** SQL that holds no text, with `_` for each part in brackets and each `case`. */
+export function outlineOf(sql: string): string {
+  const outline = sql.replace(/\([^()]*\)|\bcase\b(?:(?!\bcase\b).)*?\bend\b/g, '_');
+  return outline === sql ? sql : outlineOf(outline);
+}
+
 function tightnessOf(spelling: string): number {
-  let outline = spelling.replace(/'[^']*'/g, '_');
-  for (let before = ''; before !== outline; ) {
-    before = outline;
-    outline = outline.replace(/\([^()]*\)|\bcase\b(?:(?!\bcase\b).)*?\bend\b/g, '_');
-  }
+  const outline = outlineOf(spelling.replace(/'[^']*'/g, '_'));
   if (/^[\w$[\]*]+$/.test(outline)) return Tightness.atom;
   if (outline.includes(' or ')) return Tightness.or;
   if (outline.includes(' and ') && !outline.includes(' between ')) return Tightness.and;

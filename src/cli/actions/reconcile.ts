@@ -1,4 +1,5 @@
 import { type ReconcileOptions, reconcile } from '../../index.ts';
+import { hasErrors } from '../../model/diagnostic.ts';
 import { type LoadFlags, loadOptions } from '../flags.ts';
 import { exitWith, interruptible } from '../interrupt.ts';
 import { printJson, stdout } from '../output.ts';
@@ -15,7 +16,7 @@ export async function reconcileAction(
   exitWith(result);
   if (flags.json) return void (await printJson(result));
   await printDiagnosticsAside(result, flags);
-  if (result.diagnostics.some(({ severity }) => severity === 'error')) return;
+  if (hasErrors(result.diagnostics)) return;
   const { renderReconciled } = await import('../render/reconcile.ts');
   await stdout.write(await renderReconciled(result, stdout.colors));
 }

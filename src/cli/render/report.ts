@@ -1,4 +1,5 @@
 import type { RunResult } from '../../commands/results.ts';
+import { groupBy } from '../../model/group-by.ts';
 import type { FaultSample, TargetResult } from '../../run/results.ts';
 import type { Colors } from '../output.ts';
 import { renderGrid } from './grid.ts';
@@ -33,16 +34,14 @@ function renderStopped(target: TargetResult, most: number, colors: Colors): stri
 
 /** One paragraph for each reason, because an interruption or a blocked root can skip thousands of targets. */
 function renderSkipped(targets: readonly TargetResult[], colors: Colors): string[] {
-  const byReason = new Map<string, { first: TargetResult; count: number }>();
-  for (const target of targets) {
-    if (target.status !== 'skipped' || target.message === null) continue;
-    const { first = target, count = 0 } = byReason.get(target.message) ?? {};
-    byReason.set(target.message, { first, count: count + 1 });
-  }
-  return [...byReason].map(([reason, { first, count }]) => {
-    const names = printable(first.name) + (count > 1 ? ` and ${counted(count - 1, 'other')}` : '');
-    return `${colors.yellow(`${names} skipped`)}: ${paragraph(reason)}\n${hintLine(first.hint, colors)}`;
-  });
+  const skipped = targets.filter(({ status, message }) => status === 'skipped' && message !== null);
+  return Array.from(
+    groupBy(skipped, ({ message }) => message ?? ''),
+    ([reason, [first, ...others]]) => {
+      const names = printable(first.name) + (others.length > 0 ? ` and ${counted(others.length, 'other')}` : '');
+      return `${colors.yellow(`${names} skipped`)}: ${paragraph(reason)}\n${hintLine(first.hint, colors)}`;
+    },
+  );
 }
 
 function renderWarning({ name, status, message }: TargetResult, colors: Colors): string {

@@ -1,5 +1,6 @@
 import type { Table } from '../../commands/results.ts';
 import type { Cell } from '../../engine/warehouse.ts';
+import { firstFree } from '../../model/names.ts';
 import type { Format } from '../flags.ts';
 import type { Colors } from '../output.ts';
 import { renderGrid } from './grid.ts';
@@ -38,10 +39,7 @@ function withDistinctNames(columns: Table['columns']): Table['columns'] {
   const given = new Set(columns.map(({ name }) => name));
   const used = new Set<string>();
   return columns.map((column) => {
-    let name = column.name;
-    for (let copy = 2; used.has(name) || (name !== column.name && given.has(name)); copy++) {
-      name = `${column.name}_${copy}`;
-    }
+    const name = firstFree(column.name, (each) => used.has(each) || (each !== column.name && given.has(each)));
     used.add(name);
     return { ...column, name };
   });

@@ -15,6 +15,8 @@ import type { CheckResult, ProjectOptions } from '../results.ts';
 
 export interface Compiled extends CheckResult {
   readonly root: string;
+  /** The name of the chosen environment. */
+  readonly env: string;
   /** Fit to be planned only if `ok`. */
   readonly project: CheckedProject;
   readonly destination: Destination;
@@ -51,7 +53,8 @@ export async function compile(options: ProjectOptions, compiling: Compiling = {}
     consultDiagrams(root, { written: model, project, gaps: own }, diagrams ? report : undefined);
   }
   const diagnostics = sorted();
-  return { ok: !hasErrors(diagnostics), diagnostics, root, project, destination };
+  const env = options.env ?? model.environments[0]?.name.value ?? 'dev';
+  return { ok: !hasErrors(diagnostics), diagnostics, root, env, project, destination };
 }
 
 export interface CheckOptions extends ProjectOptions {

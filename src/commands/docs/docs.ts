@@ -6,7 +6,7 @@ import { BuildFolder, isPlainFolder } from '../output/build-folder.ts';
 import { readManifest } from '../output/build-manifest.ts';
 import type { CheckResult, LoadOptions, ProjectOptions } from '../results.ts';
 import { lastRuns } from './runs.ts';
-import { envOf, projectFiles, sqlWherePossible, wholeSite } from './site.ts';
+import { projectFiles, sqlWherePossible, wholeSite } from './site.ts';
 
 export interface DocsOptions extends ProjectOptions, Pick<LoadOptions, 'params'> {
   /** The site's folder. By default it is `build/site/<env>` in the project. */
@@ -23,16 +23,16 @@ export interface DocsResult extends CheckResult {
 export async function docs(options: DocsOptions): Promise<DocsResult> {
   if (options.out === '') throw new UsageError('--out needs the name of a folder.');
   const compiled = await compile(options);
-  const { ok, diagnostics, root } = compiled;
+  const { ok, diagnostics, root, env } = compiled;
   if (!ok) return { ok, diagnostics, index: null, no_runs: null };
-  const env = envOf(compiled, options);
+
   const dir = options.out === undefined ? join(root, 'build', 'site', fileName(env)) : resolve(options.out);
   if (options.out === undefined && isPlainFolder(join(root, 'build'))) isPlainFolder(join(root, 'build', 'site'));
   const earlier = isPlainFolder(dir) ? readManifest(dir) : undefined;
   if (earlier?.size && !earlier.has('index.html'))
     throw new MapwrightError(`${dir} holds what another command wrote.`, 'Name another folder with --out.');
 
-  const files = projectFiles(compiled, env, await sqlWherePossible(compiled, options));
+  const files = projectFiles(compiled, await sqlWherePossible(compiled, options));
   const { runs, reason } = await lastRuns(compiled);
   const folder = new BuildFolder(dir);
   let succeeded = false;

@@ -1,5 +1,6 @@
 import { isStored } from '../../check/inputs.ts';
 import type { Warehouse } from '../../engine/warehouse.ts';
+import { inBatches } from '../../model/batches.ts';
 import { MapwrightError, present } from '../../model/errors.ts';
 import { beside, errorsSuffix } from '../../model/placement.ts';
 import { ours } from '../../plan/ownership.ts';
@@ -68,8 +69,8 @@ async function runsIn(warehouse: Warehouse, { project, destination: { dialect, p
     { by: column('total'), descending: true },
     ...kindOfFault.map((by) => ({ by, nulls: 'last' as const })),
   ];
-  while (queries.length > 0) {
-    const query = { kind: 'union', parts: queries.splice(0, tablesInQuery) } as const;
+  for (const parts of inBatches(queries, tablesInQuery)) {
+    const query = { kind: 'union', parts } as const;
     const found = await session.query(
       printer.statement(select([], { star: true, from: { kind: 'query', query, as: 'faults' }, orderBy })),
     );

@@ -10,7 +10,7 @@ import { afterEachSave, type WatchOptions } from '../check/watch.ts';
 import { profilesFolder } from '../profile/stored.ts';
 import type { DocsOptions } from './docs.ts';
 import { lastRuns } from './runs.ts';
-import { envOf, projectFiles, sqlWherePossible } from './site.ts';
+import { projectFiles, sqlWherePossible } from './site.ts';
 
 export interface ServeDocsOptions extends Omit<DocsOptions, 'out'>, Partial<WatchOptions> {
   /** With 0, the system chooses one. By default it is 4180. */
@@ -41,7 +41,7 @@ class LiveSite {
     const compiled = await compile(options);
     if (compiled.ok) {
       const sqlOf = await sqlWherePossible(compiled, options);
-      this.#files = new Map(projectFiles(compiled, envOf(compiled, options), sqlOf));
+      this.#files = new Map(projectFiles(compiled, sqlOf));
       this.#good = compiled;
     }
     this.announce(compiled.diagnostics.map(findingOf));

@@ -1,5 +1,5 @@
 import type { CheckedSource, CheckedTarget } from '../../check/checked.ts';
-import { inputsOf, isFile } from '../../check/inputs.ts';
+import { filesRead, inputsOf } from '../../check/inputs.ts';
 import { lineageOf } from '../../lineage/graph.ts';
 import type { Lineage } from '../../lineage/node.ts';
 import { MapwrightError, present } from '../../model/errors.ts';
@@ -33,7 +33,7 @@ export async function sqlWherePossible({ root, project, destination }: Compiled,
       throw new Unset(`There is none while the parameter \`${name}\` has no value.`);
     }
   }
-  const sources = new Set(project.targets.flatMap((target) => [...inputsOf(target)].filter(isFile)));
+  const sources = filesRead(project);
   const unreadable = new Map<object, string>();
   const scripted = async (some: typeof sources): Promise<Map<CheckedSource, ScriptedFile>> =>
     some.size === 0 ? new Map() : (await import('../script-files.ts')).scriptFiles(root, some, dialect);
@@ -62,11 +62,8 @@ export async function sqlWherePossible({ root, project, destination }: Compiled,
   };
 }
 
-export const envOf = ({ project }: Compiled, { env }: DocsOptions) =>
-  env ?? project.environments[0]?.name.value ?? 'dev';
-
-export function projectFiles(compiled: Compiled, env: string, sqlOf: SqlOf, known?: Lineage): SiteFile[] {
-  const { root, project, destination } = compiled;
+export function projectFiles(compiled: Compiled, sqlOf: SqlOf, known?: Lineage): SiteFile[] {
+  const { root, env, project, destination } = compiled;
   const [lineage, profiles] = [known ?? lineageOf(project), storedProfiles(root, project)];
   return modelFiles({ project, lineage, env, dialect: destination.dialect.name, sqlOf, profiles });
 }
@@ -83,12 +80,7 @@ export function* wholeSite(
 }
 
 /** The site of a build, with the models that the build has written already, by their paths. */
-export function builtSite(variant: Compiled & { env: string }, lineage: Lineage, models: ReadonlyMap<string, string>) {
-  const files = projectFiles(
-    variant,
-    variant.env,
-    (target) => ({ sql: present(models.get(modelPath(target))) }),
-    lineage,
-  );
+export function builtSite(variant: Compiled, lineage: Lineage, models: ReadonlyMap<string, string>) {
+  const files = projectFiles(variant, (target) => ({ sql: present(models.get(modelPath(target))) }), lineage);
   return wholeSite(files, variant, { targets: [] }, 'docs/');
 }

@@ -1,7 +1,7 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import type { CheckedSource } from '../../check/checked.ts';
-import { inputsOf, isFile } from '../../check/inputs.ts';
+import { filesRead, isFile } from '../../check/inputs.ts';
 import { namesIn } from '../../formats/dbt/names.ts';
 import { modelFiles, projectFile, projectFiles } from '../../formats/dbt/project.ts';
 import type { Export, ReadFile } from '../../formats/dbt/setting.ts';
@@ -32,7 +32,7 @@ function folderFor(options: ExportOptions, root: string): string {
 
 /** dbt runs in its own folder, so files are read from there. `_file` stays the path from the project folder. */
 async function filesFrom(dir: string, { root, project, destination: { dialect } }: Compiled): Promise<Export['files']> {
-  const read = new Set(project.targets.flatMap((target) => [...inputsOf(target)].filter(isFile)));
+  const read = filesRead(project);
   if (dialect.name !== 'duckdb' || read.size === 0) return new Map();
   const { scriptFiles } = await import('../script-files.ts');
   const [here, there] = [real(root), real(dir)];
@@ -119,7 +119,7 @@ export async function exportDbt(options: ExportOptions): Promise<ExportResult> {
     const file =
       dialect.name === 'duckdb' ? (await destination.address()).namespace.slice('duckdb://'.length) : undefined;
     const database = file === undefined || file === ':memory:' ? file : pathFrom(real(dir), real(file));
-    files.unshift(...projectFiles(from, options.env ?? project.environments[0]?.name.value ?? 'dev', database));
+    files.unshift(...projectFiles(from, compiled.env, database));
   }
   const contents = new Map(files.map(({ path, content }) => [path, content]));
   const { written, removed } = exportFolder(dir, contents, '', options.force);

@@ -1,4 +1,5 @@
 import type { Session } from '../../engine/warehouse.ts';
+import { inBatches } from '../../model/batches.ts';
 import { present } from '../../model/errors.ts';
 import { fileColumns } from '../../model/stored.ts';
 import type { Reading } from '../../plan/read/column.ts';
@@ -44,8 +45,7 @@ export async function eachColumn<Result>(
   const slice = { name: 'mapwright_slice' };
   const from = isSliced ? { ...reading, relation: { ...relation, table: slice } } : reading;
   const results: Result[] = [];
-  for (let start = 0; start < subjects.length; start += sliceWidth) {
-    const some = subjects.slice(start, start + sliceWidth);
+  for (const some of inBatches(subjects, sliceWidth)) {
     if (isSliced) {
       const names = some.map((subject) => storedAs(relation, subject).name);
       if (relation.malformed) names.push(fileColumns.malformed);

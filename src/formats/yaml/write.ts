@@ -14,7 +14,7 @@ import { intendedEnd } from './quoting.ts';
 // With no tags for numbers or booleans, a rule such as `007` or `true` is written without the quotes that would spoil it.
 const schema = FAILSAFE_SCHEMA.withTags(nullCoreTag, mergeTag);
 const widestFlow = 90;
-const tagged = (name: string) => ({ tag: `tag:yaml.org,2002:${name}`, tagged: false });
+export const tagged = (name: string) => ({ tag: `tag:yaml.org,2002:${name}`, tagged: false });
 
 const scalar = (value: string, tag = 'str'): Node => ({
   kind: 'scalar',

@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import type { StoredTable, TableName } from '../../model/stored.ts';
 import { typeName } from '../../model/type.ts';
 import type { ColumnDefinition, ObjectKind, Statement } from '../../sql/tree.ts';
@@ -6,7 +6,7 @@ import { layoutOf } from '../layout.ts';
 import { mark } from '../ownership.ts';
 import type { Destination } from './strategy.ts';
 
-const digest = (text: string) => createHash('sha256').update(text).digest('hex').slice(0, 8);
+const digest = (text: string) => hash('sha256', text).slice(0, 8);
 
 const spelt = (columns: readonly ColumnDefinition[]) =>
   columns.map(({ name, type }) => `${name} ${typeName(type)}`).join('\n');

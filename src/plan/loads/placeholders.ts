@@ -1,5 +1,5 @@
 import type { CheckedTarget, Inference } from '../../check/checked.ts';
-import { inputsOf } from '../../check/inputs.ts';
+import { inlinedIn } from '../../check/inputs.ts';
 import { MapwrightError } from '../../model/errors.ts';
 import type { TableName } from '../../model/stored.ts';
 import { and, column, FALSE, form, isNull, op, select, TRUE, table as tableFrom, unless } from '../../sql/build.ts';
@@ -13,10 +13,7 @@ import { insertNumbered, saveCounters } from './surrogates.ts';
 
 /** The joins with `missing: infer` that a target's SQL holds. */
 export function inferencesOf(target: CheckedTarget): Inference[] {
-  const inlined = [...inputsOf(target)].filter(
-    (dataset): dataset is CheckedTarget => dataset.kind === 'target' && dataset.load === 'inline',
-  );
-  return [...inlined, target].flatMap(({ steps }) =>
+  return [...inlinedIn(target), target].flatMap(({ steps }) =>
     steps.flatMap((step) => (step.kind === 'join' && step.inference) || []),
   );
 }

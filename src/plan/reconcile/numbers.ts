@@ -1,4 +1,5 @@
 import type { CheckedDataset, CheckedTarget } from '../../check/checked.ts';
+import { scansOf } from '../../check/inputs.ts';
 import { definitionsIn } from '../../check/origins.ts';
 import { identifiersOf } from '../../govern/numbers.ts';
 import { reachable } from '../../model/reachable.ts';
@@ -31,7 +32,7 @@ export function wavers(dataset: CheckedDataset, field: Field): boolean {
   if (dataset.kind === 'source') return dataset.sql !== undefined;
   if (!wavering.has(field)) {
     const parts = partsBehind(dataset, field);
-    const scans = [dataset.from, ...dataset.steps.flatMap((step) => ('scan' in step ? step.scan : []))];
+    const scans = scansOf(dataset);
     const reads = (used: Field) => parts.some((part) => part.kind === 'field' && part.field === used);
     const inherits = scans.some(({ dataset: input, fields }) =>
       input.columns.some((column, place) => reads(fields[place] ?? column) && wavers(input, column)),

@@ -1,4 +1,5 @@
 import type { CheckedTarget } from '../../check/checked.ts';
+import { scansOf } from '../../check/inputs.ts';
 import { definitionsIn } from '../../check/origins.ts';
 import { reachable } from '../../model/reachable.ts';
 import type { StoredTable } from '../../model/stored.ts';
@@ -14,7 +15,7 @@ function masksIn(target: CheckedTarget): Masks {
   const masks = new Map(known.get(target));
   if (known.has(target)) return masks;
   const inherited = new Map<Field, readonly string[]>();
-  for (const { dataset, fields } of [target.from, ...target.steps.flatMap((step) => ('scan' in step ? step.scan : []))])
+  for (const { dataset, fields } of scansOf(target))
     for (const [column, names] of dataset.kind === 'target' ? masksIn(dataset) : [])
       inherited.set(fields[dataset.columns.indexOf(column)] ?? column, names);
   const definitions = definitionsIn(target);

@@ -16,7 +16,7 @@ import {
   type Meeting,
 } from '../../plan/reconcile/rows.ts';
 import type { BothSides } from '../../plan/reconcile/sides.ts';
-import { type Comparer, inBatches } from './comparer.ts';
+import { type Comparer, columnBatches } from './comparer.ts';
 import type { DifferingColumn, LoneRows, RowDifferences } from './results.ts';
 
 const exampleRow = (key: readonly ComparedColumn[], cells: readonly Cell[]) =>
@@ -61,7 +61,7 @@ async function differingColumns(
   counts: readonly number[],
 ): Promise<DifferingColumn[]> {
   const found: DifferingColumn[] = [];
-  for (const batch of inBatches(meeting.values.filter((_, index) => counts[index]))) {
+  for (const batch of columnBatches(meeting.values.filter((_, index) => counts[index]))) {
     const rows = examples > 0 ? await ask(differingExamples(meeting, batch, examples)) : [];
     found.push(
       ...batch.map((pair, place) => ({

@@ -9,7 +9,7 @@ import { differenceOf, totalOf } from '../../plan/reconcile/totals.ts';
 import type { Field } from '../../rule/expr.ts';
 import { COUNT, select, table } from '../../sql/build.ts';
 import { compareRows } from './compare-rows.ts';
-import { type Comparer, inBatches } from './comparer.ts';
+import { type Comparer, columnBatches } from './comparer.ts';
 import type { ReconciledLoad, ReconciledTarget, ReconciledTotal } from './results.ts';
 
 const noRows = { count: 0, examples: [] };
@@ -50,7 +50,7 @@ async function measure(
   const { status, read, filtered, quarantined, message } = present(loaded[side].results.get(target));
   if (status !== 'loaded') return { status, read, filtered, quarantined, rows: null, message };
   const from = table(loaded[side].place(target.name));
-  for (const batch of inBatches(columns.flatMap((column) => column[side] ?? []))) {
+  for (const batch of columnBatches(columns.flatMap((column) => column[side] ?? []))) {
     const totals = batch.map((field) => ({ field, ...totalOf(field) }));
     const cells = [
       ...present(

@@ -1,4 +1,5 @@
 import type { Rows } from '../../engine/warehouse.ts';
+import { inBatches } from '../../model/batches.ts';
 import type { Discretion } from '../../plan/reconcile/personal.ts';
 import type { BothSides } from '../../plan/reconcile/sides.ts';
 import type { Statement } from '../../sql/tree.ts';
@@ -14,9 +15,4 @@ export interface Comparer {
 }
 
 /** So many columns go in one query, which keeps those of a wide table within what engines take. */
-const batchSize = 100;
-
-export const inBatches = <Item>(items: readonly Item[]): Item[][] =>
-  Array.from({ length: Math.ceil(items.length / batchSize) }, (_, index) =>
-    items.slice(index * batchSize, (index + 1) * batchSize),
-  );
+export const columnBatches = <Item>(items: readonly Item[]): Item[][] => inBatches(items, 100);

@@ -1,6 +1,7 @@
 import type { TestedFunction } from '../../check/checked.ts';
 import type { CheckedExample } from '../../check/tests.ts';
 import type { Cell, Session } from '../../engine/warehouse.ts';
+import { textConstant } from '../../formats/meta/rule-text.ts';
 import { MapwrightError, present } from '../../model/errors.ts';
 import { types } from '../../model/type.ts';
 import { argumentColumn, exampleQuery, placeColumn } from '../../plan/example-query.ts';
@@ -75,7 +76,7 @@ async function findings(
 function callOf({ name, params }: TestedFunction, { given }: CheckedExample): string {
   const args = params.map((param) => {
     const value = given.get(param) ?? null;
-    return value !== null && param.type.kind === 'text' ? `'${value.replaceAll("'", "''")}'` : String(value);
+    return value !== null && param.type.kind === 'text' ? textConstant(value) : String(value);
   });
   return `${name}(${args.join(', ')})`;
 }

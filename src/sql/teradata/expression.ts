@@ -3,6 +3,7 @@ import { memoized } from '../../model/memoized.ts';
 import { type Type, types } from '../../model/type.ts';
 import { COUNT, cast, form, integer, literal, op, over, subquery, text } from '../build.ts';
 import type { Translation } from '../dialect.ts';
+import { outlineOf } from '../template.ts';
 import type { Operator, Query, Sql, Window } from '../tree.ts';
 import { marked, refuse, spellingOf } from './expression-forms.ts';
 
@@ -19,11 +20,7 @@ const [one, zero] = [integer(1), integer(0)];
 const shapeOf = memoized((spelling: string) => {
   const bare = spelling.replace(/'[^']*'/g, '_').replace(/\bbetween (.*?) and /g, '>= $1 <= ');
   const tests = [...bare.matchAll(/(?<=\b(?:when|not|and|or) |^)\$(\d+)(?= (?:then|and|or)\b|\)|$)/g)];
-  let outline = bare;
-  for (let before = ''; before !== outline; ) {
-    before = outline;
-    outline = outline.replace(/\([^()]*\)|\bcase\b(?:(?!\bcase\b).)*?\bend\b/g, '_');
-  }
+  const outline = outlineOf(bare);
   const predicate = /[<=>]|\b(?:is|in|like|not|and|or|exists)\b/.test(outline);
   const is: Translated['is'] = /^(?:\$1 is (?:not )?null|exists \$1)$/.test(spelling)
     ? 'predicate that is never unknown'

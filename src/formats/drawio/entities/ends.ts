@@ -1,3 +1,4 @@
+import { lastPart } from '../../../check/directory.ts';
 import {
   type DrawnAttribute,
   type DrawnEnd,
@@ -27,7 +28,7 @@ const isWholeKey = ({ entity, attributes }: DrawnEnd) =>
 
 /** The entity's name, and what its singular may be. */
 function stemsOf({ name }: DrawnEntity): string[] {
-  const table = nameKey(name.slice(name.lastIndexOf('.') + 1));
+  const table = nameKey(lastPart(name));
   return [table, table.replace(/s$/, ''), table.replace(/es$/, ''), table.replace(/ies$/, 'y')];
 }
 

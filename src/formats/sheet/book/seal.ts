@@ -1,7 +1,7 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 
 // The seal is the comment of the zip archive: a hash of all before it, which no program that saves the file keeps true.
-const sealOf = (archive: Uint8Array) => Buffer.from(`mapwright ${createHash('sha256').update(archive).digest('hex')}`);
+const sealOf = (archive: Uint8Array) => Buffer.from(`mapwright ${hash('sha256', archive)}`);
 const sealLength = sealOf(new Uint8Array()).length;
 
 /** An archive with no comment ends with the length of one. */
