@@ -7,13 +7,12 @@ import { indexOf } from '../../check/name-index.ts';
 import { asWord, dagId } from '../../formats/airflow/names.ts';
 import { readSchedule } from '../../formats/airflow/schedule.ts';
 import { dagOf, dirVariable } from '../../formats/airflow/write.ts';
-import { MapwrightError, present, UsageError } from '../../model/errors.ts';
+import { MapwrightError, present } from '../../model/errors.ts';
 import { pathFrom } from '../../model/file-names.ts';
-import { compileCertified } from '../certified/compile.ts';
-import { compile } from '../check/check.ts';
+import type { Compiled } from '../check/check.ts';
 import { writeWhole } from '../output/write-whole.ts';
 import { loadInputs } from '../project/load-inputs.ts';
-import type { ExportOptions, ExportResult } from './export.ts';
+import type { Exported, ExportOptions } from './export.ts';
 import { alreadyThere, outPath } from './out.ts';
 
 /** A folder of DAGs is shared with others, so it gets no manifest. The file's last line shows any edit. */
@@ -42,19 +41,11 @@ function paramValues(project: CheckedProject, { params = {} }: ExportOptions): M
   return new Map(names.map((name) => [name, param(name)]));
 }
 
-export async function exportAirflow(options: ExportOptions): Promise<ExportResult> {
+export async function exportAirflow(compiled: Compiled, options: ExportOptions): Promise<Exported> {
   const { certified, env, force } = options;
-  if (options.url !== undefined)
-    throw new UsageError(
-      'A DAG does not hold --url, which may have a password or a path of this machine in it.',
-      'Add an environment for that warehouse, and name it with --env.',
-    );
   const schedule = options.schedule === undefined ? undefined : readSchedule(options.schedule);
   const number = typeof certified === 'number' ? certified : undefined;
-  const { ok, diagnostics, root, project, destination } = await (certified === undefined || certified === false
-    ? compile(options)
-    : compileCertified(options, number));
-  if (!ok) return { ok, diagnostics, written: [], notes: [] };
+  const { root, project, destination } = compiled;
   refuseUnnameable(project);
 
   const id = dagId(project.name, env);
@@ -86,5 +77,5 @@ export async function exportAirflow(options: ExportOptions): Promise<ExportResul
       .filter(({ todo }) => todo.length > 0)
       .map(({ name }) => `${name} has a rule that is still a todo, so the tasks that need it will fail.`),
   ];
-  return { ok, diagnostics, written: [path], notes };
+  return { written: [path], notes };
 }

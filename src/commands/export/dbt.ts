@@ -11,9 +11,9 @@ import { fileColumns } from '../../model/stored.ts';
 import { tracesIn } from '../../plan/trace.ts';
 import { column, form, integer, op, select, text } from '../../sql/build.ts';
 import { printerFor } from '../../sql/print.ts';
-import { type Compiled, compile } from '../check/check.ts';
+import type { Compiled } from '../check/check.ts';
 import { readManifest } from '../output/build-manifest.ts';
-import type { ExportOptions, ExportResult } from './export.ts';
+import type { Exported, ExportOptions } from './export.ts';
 import { exportFolder } from './folder.ts';
 import { isInModel, outPath } from './out.ts';
 
@@ -94,10 +94,8 @@ function refuseUnfit({ project, destination: { dialect } }: Compiled): void {
     );
 }
 
-export async function exportDbt(options: ExportOptions): Promise<ExportResult> {
-  const compiled = await compile(options);
-  const { ok, diagnostics, root, project, destination } = compiled;
-  if (!ok) return { ok, diagnostics, written: [], notes: [] };
+export async function exportDbt(compiled: Compiled, options: ExportOptions): Promise<Exported> {
+  const { root, project, destination } = compiled;
   refuseUnfit(compiled);
   const { modelsOnly = false } = options;
   const dir = folderFor(options, root);
@@ -132,5 +130,5 @@ export async function exportDbt(options: ExportOptions): Promise<ExportResult> {
       : []),
     ...removed,
   ];
-  return { ok, diagnostics, written, notes };
+  return { written, notes };
 }

@@ -1,4 +1,6 @@
 import { UsageError } from '../../model/errors.ts';
+import { compileCertified } from '../certified/compile.ts';
+import { type Compiled, compile } from '../check/check.ts';
 import type { CheckResult, ProjectOptions } from '../results.ts';
 
 export interface ExportOptions extends ProjectOptions {
@@ -24,7 +26,10 @@ export interface ExportResult extends CheckResult {
   readonly notes: readonly string[];
 }
 
-type Exporter = (options: ExportOptions) => Promise<ExportResult>;
+export type Exported = Pick<ExportResult, 'written' | 'notes'>;
+
+/** It gets a project that has no errors. */
+type Exporter = (compiled: Compiled, options: ExportOptions) => Promise<Exported>;
 
 const exporters: Readonly<Record<ExportOptions['format'], () => Promise<Exporter>>> = {
   dbt: async () => (await import('./dbt.ts')).exportDbt,
@@ -36,14 +41,27 @@ const exporters: Readonly<Record<ExportOptions['format'], () => Promise<Exporter
 };
 
 export async function exportModel(options: ExportOptions): Promise<ExportResult> {
-  if (!Object.hasOwn(exporters, options.format))
-    throw new UsageError(
-      `There is no format \`${options.format}\`.`,
-      `Write one of ${Object.keys(exporters).join(', ')}.`,
-    );
+  const { format, certified } = options;
+  if (!Object.hasOwn(exporters, format))
+    throw new UsageError(`There is no format \`${format}\`.`, `Write one of ${Object.keys(exporters).join(', ')}.`);
   if (options.out === '') throw new UsageError('--out needs a path.');
-  if (options.modelsOnly && options.format !== 'dbt') throw new UsageError('--models-only is for `export dbt`.');
-  if (options.format !== 'airflow' && (options.schedule ?? options.certified ?? options.params) !== undefined)
+  if (options.modelsOnly && format !== 'dbt') throw new UsageError('--models-only is for `export dbt`.');
+  if (format !== 'airflow' && (options.schedule ?? certified ?? options.params) !== undefined)
     throw new UsageError('--schedule, --certified and --param are only for `export airflow`.');
-  return (await exporters[options.format]())(options);
+  if (format === 'airflow' && options.url !== undefined)
+    throw new UsageError(
+      'A DAG does not hold --url, which may have a password or a path of this machine in it.',
+      'Add an environment for that warehouse, and name it with --env.',
+    );
+  if (format === 'meta' && options.out !== undefined)
+    throw new UsageError(
+      '`export meta` writes into the warehouse, so it has no --out.',
+      'Name another database with --url.',
+    );
+  const compiled = await (certified === undefined || certified === false
+    ? compile(options)
+    : compileCertified(options, certified === true ? undefined : certified));
+  const { ok, diagnostics } = compiled;
+  if (!ok) return { ok, diagnostics, written: [], notes: [] };
+  return { ok, diagnostics, ...(await (await exporters[format]())(compiled, options)) };
 }

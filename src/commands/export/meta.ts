@@ -3,7 +3,7 @@ import type { Session } from '../../engine/warehouse.ts';
 import { columnsOf, type MetaTable, type MetaTables, settingsColumn, tableNames } from '../../formats/meta/tables.ts';
 import { hasSettings, writeMeta } from '../../formats/meta/write.ts';
 import { unreported } from '../../model/diagnostic.ts';
-import { MapwrightError, UsageError } from '../../model/errors.ts';
+import { MapwrightError } from '../../model/errors.ts';
 import { metaSchema } from '../../model/placement.ts';
 import type { Catalog } from '../../model/stored.ts';
 import { type Type, types } from '../../model/type.ts';
@@ -13,11 +13,11 @@ import { refuseNewerFormat } from '../../run/run-log.ts';
 import { cast, column, form, table as from, integer, select, text } from '../../sql/build.ts';
 import { type Printer, printerFor } from '../../sql/print.ts';
 import type { Query, Statement } from '../../sql/tree.ts';
-import { compile } from '../check/check.ts';
+import type { Compiled } from '../check/check.ts';
 import { beginSnapshot } from '../import/meta-input.ts';
 import { readProjectFiles } from '../project/project-files.ts';
 import { readDocuments } from '../project/read-project.ts';
-import type { ExportOptions, ExportResult } from './export.ts';
+import type { Exported, ExportOptions } from './export.ts';
 
 const role = 'meta table';
 
@@ -83,14 +83,8 @@ async function rowsDigest(name: MetaTable, catalog: Catalog, session: Session, p
   return hash('sha256', lines.sort().join('\n'));
 }
 
-export async function exportMeta(options: ExportOptions): Promise<ExportResult> {
-  if (options.out !== undefined)
-    throw new UsageError(
-      '`export meta` writes into the warehouse, so it has no --out.',
-      'Name another database with --url.',
-    );
-  const { ok, diagnostics, root, project, destination } = await compile(options);
-  if (!ok) return { ok, diagnostics, written: [], notes: [] };
+export async function exportMeta(compiled: Compiled, options: ExportOptions): Promise<Exported> {
+  const { root, project, destination } = compiled;
   const { documents } = await readDocuments(readProjectFiles(root, unreported), { report: unreported, unparsed: [] });
   const tables = writeMeta(project, documents);
   const { dialect } = destination;
@@ -142,5 +136,5 @@ export async function exportMeta(options: ExportOptions): Promise<ExportResult> 
       : []),
     ...(left.length > 0 ? [`The project's ${left.join(' and ')} are not in the tables.`] : []),
   ];
-  return { ok, diagnostics, written: tableNames.map((name) => `${metaSchema}.${name}`), notes };
+  return { written: tableNames.map((name) => `${metaSchema}.${name}`), notes };
 }

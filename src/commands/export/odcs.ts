@@ -1,9 +1,9 @@
 import { contractSuffix } from '../../formats/odcs/terms.ts';
 import { contractsOf } from '../../formats/odcs/write.ts';
 import { MapwrightError, UsageError } from '../../model/errors.ts';
-import { compile } from '../check/check.ts';
+import type { Compiled } from '../check/check.ts';
 import { chosenEnvironment } from '../project/environment.ts';
-import type { ExportOptions, ExportResult } from './export.ts';
+import type { Exported, ExportOptions } from './export.ts';
 import { exportFolder } from './folder.ts';
 import { isInModel, outPath } from './out.ts';
 
@@ -18,9 +18,8 @@ function folderFor(options: ExportOptions, root: string): string {
   return dir;
 }
 
-export async function exportOdcs(options: ExportOptions): Promise<ExportResult> {
-  const { ok, diagnostics, root, project, destination } = await compile(options);
-  if (!ok) return { ok, diagnostics, written: [], notes: [] };
+export async function exportOdcs(compiled: Compiled, options: ExportOptions): Promise<Exported> {
+  const { root, project, destination } = compiled;
   const dir = folderFor(options, root);
   const environment = chosenEnvironment(project.environments, options.env);
   const isDuckDb = options.url === undefined && (environment?.engine ?? 'duckdb') === 'duckdb';
@@ -32,5 +31,5 @@ export async function exportOdcs(options: ExportOptions): Promise<ExportResult> 
   if (files.size === 0) throw new MapwrightError('The project has no source or stored target to write a contract for.');
 
   const { written, removed } = exportFolder(dir, files, contractSuffix, options.force);
-  return { ok, diagnostics, written, notes: [...notes, ...removed] };
+  return { written, notes: [...notes, ...removed] };
 }

@@ -3,10 +3,10 @@ import { readFileSync, statSync } from 'node:fs';
 import { isStored } from '../../check/inputs.ts';
 import { MapwrightError } from '../../model/errors.ts';
 import { fileName } from '../../model/file-names.ts';
-import { compile } from '../check/check.ts';
+import type { Compiled } from '../check/check.ts';
 import { writeWhole } from '../output/write-whole.ts';
 import { lineageEvents } from '../run/lineage-events.ts';
-import type { ExportOptions, ExportResult } from './export.ts';
+import type { Exported, ExportOptions } from './export.ts';
 import { exportFolder } from './folder.ts';
 import { alreadyThere, outPath } from './out.ts';
 
@@ -28,10 +28,8 @@ function writeFile(path: string, events: readonly object[], force: boolean | und
   writeWhole(path, sealed(text));
 }
 
-export async function exportOpenLineage(options: ExportOptions): Promise<ExportResult> {
-  const compiled = await compile(options);
-  const { ok, diagnostics, root, project } = compiled;
-  if (!ok) return { ok, diagnostics, written: [], notes: [] };
+export async function exportOpenLineage(compiled: Compiled, options: ExportOptions): Promise<Exported> {
+  const { root, project } = compiled;
   const targets = project.targets.filter(isStored);
   if (targets.length === 0) throw new MapwrightError('The project has no stored target to write an event for.');
   const { jobEvent } = await lineageEvents(compiled);
@@ -44,9 +42,9 @@ export async function exportOpenLineage(options: ExportOptions): Promise<ExportR
   const path = outPath(options, root);
   if (/\.(?:json|jsonl|ndjson)$/i.test(path) && !statSync(path, { throwIfNoEntry: false })?.isDirectory()) {
     writeFile(path, [...events.values()], options.force);
-    return { ok, diagnostics, written: [path], notes };
+    return { written: [path], notes };
   }
   const files = new Map([...events].map(([name, event]) => [fileName(name) + suffix, indented(event)]));
   const { written, removed } = exportFolder(path, files, suffix, options.force);
-  return { ok, diagnostics, written, notes: [...notes, ...removed] };
+  return { written, notes: [...notes, ...removed] };
 }

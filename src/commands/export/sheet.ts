@@ -4,12 +4,12 @@ import { isSealed, sealed } from '../../formats/sheet/book/seal.ts';
 import { unreported } from '../../model/diagnostic.ts';
 import { UsageError } from '../../model/errors.ts';
 import { profileCells } from '../../profile/cells.ts';
-import { compile } from '../check/check.ts';
+import type { Compiled } from '../check/check.ts';
 import { writeWhole } from '../output/write-whole.ts';
 import { storedProfiles } from '../profile/stored.ts';
 import { readProjectFiles } from '../project/project-files.ts';
 import { factsOf, workbookOf } from '../project/workbook.ts';
-import type { ExportOptions, ExportResult } from './export.ts';
+import type { Exported, ExportOptions } from './export.ts';
 import { alreadyThere, isInModel } from './out.ts';
 
 function pathFor({ out }: ExportOptions, root: string, project: string): string {
@@ -28,9 +28,8 @@ function refuseToReplace(path: string, root: string): void {
   if (found && !(found.isFile() && isSealed(readFileSync(path)))) throw alreadyThere(path);
 }
 
-export async function exportSheet(options: ExportOptions): Promise<ExportResult> {
-  const { ok, diagnostics, root, project } = await compile(options);
-  if (!ok) return { ok, diagnostics, written: [], notes: [] };
+export async function exportSheet(compiled: Compiled, options: ExportOptions): Promise<Exported> {
+  const { root, project } = compiled;
   const path = pathFor(options, root, project.name);
 
   if (!options.force) refuseToReplace(path, root);
@@ -44,5 +43,5 @@ export async function exportSheet(options: ExportOptions): Promise<ExportResult>
       : []),
     ...(isInModel(path, root) ? ['It is now a part of the project. Remove the definitions that it repeats.'] : []),
   ];
-  return { ok, diagnostics, written: [path], notes };
+  return { written: [path], notes };
 }

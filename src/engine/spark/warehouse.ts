@@ -6,7 +6,6 @@ import { closedError, type FileRequest, type Session, type Warehouse } from '../
 import { readCatalog } from './catalog.ts';
 import { Channel } from './channel.ts';
 import { Connection } from './connection.ts';
-import type { Uploader } from './files/uploader.ts';
 import { SparkSession } from './session.ts';
 import type { SparkAddress } from './url.ts';
 
@@ -28,7 +27,8 @@ class SparkWarehouse implements Warehouse {
   /** The session that proved that the server can be used, until someone takes it. */
   #spare: SparkSession | undefined;
   #catalogSession: Promise<SparkSession> | undefined;
-  #uploader: Promise<Uploader> | undefined;
+  /** The DuckDB that parses local files. */
+  #embedded: Promise<Warehouse> | undefined;
   #files = 0;
   #closing: Promise<void> | undefined;
 
@@ -77,8 +77,9 @@ class SparkWarehouse implements Warehouse {
     const name = `mapwright_file_${++this.#files}`;
     if (isClusterPath(request.settings.path.value))
       return (await import('./files/cluster.ts')).openOnCluster({ request, name, session: reader });
-    this.#uploader ??= import('./files/uploader.ts').then(({ openUploader }) => openUploader());
-    return (await this.#uploader).upload(request, reader, name);
+    this.#embedded ??= import('../duckdb/warehouse.ts').then(({ openDuckDb }) => openDuckDb(':memory:', 'write'));
+    const embedded = await this.#embedded;
+    return (await import('./files/uploader.ts')).upload(embedded, request, reader, name);
   }
 
   close(): Promise<void> {
@@ -87,8 +88,8 @@ class SparkWarehouse implements Warehouse {
   }
 
   async #close(): Promise<void> {
-    const uploader = await this.#uploader?.catch(() => undefined);
-    await Promise.all([...[...this.#sessions].map((session) => session.close()), uploader?.close()]);
+    const embedded = await this.#embedded?.catch(() => undefined);
+    await Promise.all([...[...this.#sessions].map((session) => session.close()), embedded?.close()]);
     this.#channel.close();
   }
 }

@@ -1,4 +1,4 @@
-import { Inflate } from 'fflate';
+import { inflateRawSync } from 'node:zlib';
 import { MapwrightError } from '../../model/errors.ts';
 import { elementsIn, localName, readXml, type XmlElement, xmlLimits } from '../xml.ts';
 
@@ -10,45 +10,37 @@ export const diagramLimits = {
   looseEnds: 10_000,
 } as const;
 
+const movePages = 'Move some of its pages to another file.';
+const saveAgain = 'Open it in draw.io and save it again.';
+
 export function checkDiagramSize(label: string, size: number): void {
   if (size > diagramLimits.fileBytes)
     throw new MapwrightError(
       `${label} is larger than the ${diagramLimits.fileBytes / 2 ** 20} MiB that a diagram can be.`,
-      'Move some of its pages to another file.',
+      movePages,
     );
 }
-
-const saveAgain = 'Open it in draw.io and save it again.';
-/** Deflate shrinks by about 1,000 at most, so that one step cannot go far past the limit. */
-const stepBytes = 4096;
 
 /** Undoes draw.io's base64, raw deflate and URI encoding, within one allowance for the file. */
 function expander(label: string): (packed: string, page: string) => XmlElement {
   let room: number = diagramLimits.expandedBytes;
-  function inflated(bytes: Uint8Array): string {
-    const parts: Uint8Array[] = [];
-    const stream = new Inflate((part) => {
-      room -= part.length;
-      parts.push(part);
-    });
-    for (let at = 0; at < bytes.length && room >= 0; at += stepBytes)
-      stream.push(bytes.subarray(at, at + stepBytes), at + stepBytes >= bytes.length);
-    return room < 0 ? '' : decodeURIComponent(Buffer.concat(parts).toString());
+  function inflated(packed: string, where: string): string {
+    try {
+      const bytes = inflateRawSync(Buffer.from(packed, 'base64'), { maxOutputLength: Math.max(room, 1) });
+      room -= bytes.length;
+      return decodeURIComponent(bytes.toString());
+    } catch (error) {
+      if (!(error instanceof RangeError))
+        throw new MapwrightError(`${where} is damaged: it cannot be decompressed.`, saveAgain);
+      throw new MapwrightError(
+        `${label} expands to more than the ${diagramLimits.expandedBytes / 2 ** 20} MiB that a diagram can be.`,
+        movePages,
+      );
+    }
   }
   return (packed, page) => {
     const where = `The page "${page}" of ${label}`;
-    let text: string;
-    try {
-      text = packed.startsWith('<') ? packed : inflated(Buffer.from(packed, 'base64'));
-    } catch {
-      throw new MapwrightError(`${where} is damaged: it cannot be decompressed.`, saveAgain);
-    }
-    if (room < 0)
-      throw new MapwrightError(
-        `${label} expands to more than the ${diagramLimits.expandedBytes / 2 ** 20} MiB that a diagram can be.`,
-        'Move some of its pages to another file.',
-      );
-    return readXml(text, where);
+    return readXml(packed.startsWith('<') ? packed : inflated(packed, where), where);
   };
 }
 

@@ -9,7 +9,6 @@ import { duckdb } from '../../../sql/duckdb/dialect.ts';
 import { printerFor } from '../../../sql/print.ts';
 import { spark } from '../../../sql/spark/dialect.ts';
 import type { Sql } from '../../../sql/tree.ts';
-import { openDuckDb } from '../../duckdb/warehouse.ts';
 import { findFiles } from '../../files/find-files.ts';
 import { provenanceOf } from '../../files/provenance.ts';
 import type { Cell, FileRequest, Session, Warehouse } from '../../warehouse.ts';
@@ -86,52 +85,41 @@ async function sendParts(
 }
 
 /** Brings local files into temporary tables. An embedded DuckDB parses them, as it does for every engine. */
-export class Uploader {
-  readonly #embedded: Warehouse;
-
-  constructor(embedded: Warehouse) {
-    this.#embedded = embedded;
+export async function upload(
+  embedded: Warehouse,
+  request: FileRequest,
+  reader: SparkSession,
+  to: string,
+): Promise<Relation> {
+  const files = await findFiles(request);
+  if (files.reduce((sum, { path }) => sum + statSync(path).size, 0) > limitBytes) throw tooLarge(request);
+  const parser = await embedded.connect();
+  reader.helpers.add(parser);
+  try {
+    const parsed = await embedded.openFile(request, 'land', parser);
+    const declared = new Map<string, SentColumn>();
+    for (const [key, found] of parsed.columns) declared.set(key, await sentColumn(parser, parsed, found));
+    // The name of the file comes first, and does not count towards the limit.
+    const columns = [...provenanceOf(request, parsed.malformed === true), ...declared.values()];
+    const values = columns.map(({ value, type }, place) => ({
+      sql: isReadAsText(type) ? shielded(value) : value,
+      as: `c${place}`,
+    }));
+    const batches = parser.browse(printer.statement(select(values, { from: table(parsed.table) })));
+    const parts = await sendParts(request, batches, reader, to);
+    const typed = columns.map(({ name, type }, place) => {
+      const value = isReadAsText(type) ? `substr(c${place}, 2)` : `cast(c${place} as ${spark.type(type)})`;
+      return `${value} as ${spark.identifier(name)}`;
+    });
+    const all = parts.map((part) => `select * from ${part}`).join(' union all ');
+    await reader.execute(`create or replace temporary view ${to} as select ${typed.join(', ')} from (${all})`);
+    return {
+      ...parsed,
+      table: { name: to },
+      columns: new Map([...declared].map(([key, { name, type }]) => [key, { name, type }])),
+    };
+  } finally {
+    reader.helpers.delete(parser);
+    await parser.close();
   }
-
-  async upload(request: FileRequest, reader: SparkSession, to: string): Promise<Relation> {
-    const files = await findFiles(request);
-    if (files.reduce((sum, { path }) => sum + statSync(path).size, 0) > limitBytes) throw tooLarge(request);
-    const parser = await this.#embedded.connect();
-    reader.helpers.add(parser);
-    try {
-      const parsed = await this.#embedded.openFile(request, 'land', parser);
-      const declared = new Map<string, SentColumn>();
-      for (const [key, found] of parsed.columns) declared.set(key, await sentColumn(parser, parsed, found));
-      // The name of the file comes first, and does not count towards the limit.
-      const columns = [...provenanceOf(request, parsed.malformed === true), ...declared.values()];
-      const values = columns.map(({ value, type }, place) => ({
-        sql: isReadAsText(type) ? shielded(value) : value,
-        as: `c${place}`,
-      }));
-      const batches = parser.browse(printer.statement(select(values, { from: table(parsed.table) })));
-      const parts = await sendParts(request, batches, reader, to);
-      const typed = columns.map(({ name, type }, place) => {
-        const value = isReadAsText(type) ? `substr(c${place}, 2)` : `cast(c${place} as ${spark.type(type)})`;
-        return `${value} as ${spark.identifier(name)}`;
-      });
-      const all = parts.map((part) => `select * from ${part}`).join(' union all ');
-      await reader.execute(`create or replace temporary view ${to} as select ${typed.join(', ')} from (${all})`);
-      return {
-        ...parsed,
-        table: { name: to },
-        columns: new Map([...declared].map(([key, { name, type }]) => [key, { name, type }])),
-      };
-    } finally {
-      reader.helpers.delete(parser);
-      await parser.close();
-    }
-  }
-
-  close(): Promise<void> {
-    return this.#embedded.close();
-  }
-}
-
-export async function openUploader(): Promise<Uploader> {
-  return new Uploader(await openDuckDb(':memory:', 'write'));
 }
