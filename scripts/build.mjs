@@ -1,11 +1,12 @@
 // Builds dist/: the command, the library, its types, and the licences of the packages bundled with them.
 import { execFileSync } from 'node:child_process';
-import { chmodSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { chmodSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { build, transform } from 'esbuild';
 import { withOneCoreChunk } from './core-chunk.mjs';
 import { manifest, root } from './manifest.mjs';
 import { assetsFile, assetsModule } from './site-assets.mjs';
+import { withSteadyShapes } from './steady-shapes.mjs';
 
 const dist = join(root, 'dist');
 
@@ -25,21 +26,26 @@ const bundled = [
 const provideRequire =
   "import { createRequire as __createRequire } from 'node:module'; const require = __createRequire(import.meta.url);";
 
-// Every command reads these two, of which much is comments. Node 20 also runs the object spreads in js-yaml's parser far
-// slower than what esbuild turns them into.
-const leaner = { minifyWhitespace: true, supported: { 'object-rest-spread': false } };
-const withLeanParsers = {
-  name: 'js-yaml and commander without comments and spreads',
-  setup: (plugin) =>
-    plugin.onLoad({ filter: /js-yaml\.mjs$|commander.lib.\w+\.js$/ }, async ({ path }) => ({
-      contents: (await transform(readFileSync(path, 'utf8'), leaner)).code,
-    })),
+// Importing one of Node's modules runs all its getters, and so loads web crypto and file streams for nothing.
+const withPlainBuiltins = {
+  name: "Node's modules as they are required",
+  setup(plugin) {
+    plugin.onResolve({ filter: /^node:(?:crypto|fs|util)$/ }, ({ path }) => ({ path, namespace: 'builtin' }));
+    plugin.onLoad({ filter: /./, namespace: 'builtin' }, ({ path }) => ({
+      contents: `module.exports = process.getBuiltinModule('${path}');`,
+    }));
+  },
 };
 
 const withSite = {
   name: 'the script and style sheet of the site',
   setup: (plugin) => plugin.onLoad({ filter: assetsFile }, async () => ({ contents: await assetsModule() })),
 };
+
+// Node reads it sooner without comments and indents. Names stay, for stack traces.
+async function finished(code) {
+  return (await transform(await withSteadyShapes(code), { minifyWhitespace: true, lineLimit: 200 })).code;
+}
 
 async function bundle() {
   const options = {
@@ -55,10 +61,17 @@ async function bundle() {
     external: Object.keys(manifest.dependencies).filter((name) => !bundled.includes(name)),
     banner: { js: provideRequire },
     metafile: true,
+    write: false,
     logLevel: 'warning',
   };
-  const { inputs } = (await build({ ...options, write: false, plugins: [withSite] })).metafile;
-  const { metafile } = await build({ ...options, plugins: [withLeanParsers, withSite, withOneCoreChunk(inputs)] });
+  const { inputs } = (await build({ ...options, plugins: [withSite] })).metafile;
+  const { metafile, outputFiles } = await build({
+    ...options,
+    plugins: [withPlainBuiltins, withSite, withOneCoreChunk(inputs)],
+  });
+  mkdirSync(join(dist, 'chunks'), { recursive: true });
+  const codes = await Promise.all(outputFiles.map(({ text }) => finished(text)));
+  for (const [index, { path }] of outputFiles.entries()) writeFileSync(path, codes[index]);
   chmodSync(join(dist, 'cli.js'), 0o755);
   return metafile;
 }

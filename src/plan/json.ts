@@ -1,5 +1,6 @@
 import { present } from '../model/errors.ts';
 import { memoized } from '../model/memoized.ts';
+import { isDated, isNumber, type Type } from '../model/type.ts';
 import { form, op, own, text } from '../sql/build.ts';
 import { defaultTextLength } from '../sql/teradata/types.ts';
 import type { Sql } from '../sql/tree.ts';
@@ -13,7 +14,8 @@ const escapes = ['\\', '"', '\n', '\r', '\t'].map(
 function cutMember(member: Sql, room: number): Sql {
   const [value, , key] = member.kind === 'form' ? member.args : [];
   const most = Math.max(1, Math.floor((room - (key?.kind === 'literal' ? (key.value?.length ?? 0) : 0) - 5) / 2));
-  const escaped = escapes.reduce(
+  const needed = member.kind === 'form' && member.form === plainMember ? [] : escapes;
+  const escaped = needed.reduce(
     (rest, [mark, written]) => own('oreplace($*)', rest, mark, written),
     own(`substr($1, 1, ${most})`, present(value)),
   );
@@ -36,16 +38,23 @@ const object = {
     return op('||', ...pieces, text('}'));
   },
 };
-const member = {
+const anyMember = {
   duckdb: '$2, $1',
   spark: '$2, $1',
   postgres: "$3 || coalesce(cast(to_json(cast($1 as text)) as text), 'null')",
 };
+const plainMember = { ...anyMember };
 
 const spellingsOf = memoized((key: string) => [text(key), text(`${JSON.stringify(key)}:`)]);
 
-/** Text that holds a JSON object of texts. It is spelt the same on every engine. */
-export function jsonObject(entries: readonly (readonly [key: string, value: Sql])[]): Sql {
+/** The text of a number or a date has nothing to escape. */
+const isPlain = (from: Type | undefined) => from !== undefined && (isNumber(from) || isDated(from));
+
+/** Text that holds a JSON object of texts, each made `from` a value of some type. It is spelt the same on every engine. */
+export function jsonObject(entries: readonly (readonly [key: string, value: Sql, from?: Type])[]): Sql {
   if (entries.length === 0) return text('{}');
-  return form(object, ...entries.map(([key, value]) => form(member, value, ...spellingsOf(key))));
+  return form(
+    object,
+    ...entries.map(([key, value, from]) => form(isPlain(from) ? plainMember : anyMember, value, ...spellingsOf(key))),
+  );
 }

@@ -40,8 +40,8 @@ function lastCell(sheet: string): readonly [row: number, column: number] {
   const address = /<(?:\w+:)?c\s(?:[^<>]*?\s)?r=["']([A-Z]{1,3})(\d+)/g;
   let [rows, widest] = [0, ''];
   for (let found = address.exec(sheet); found; found = address.exec(sheet)) {
-    const [, letters = '', row] = found;
-    rows = Math.max(rows, Number(row));
+    const letters = found[1] ?? '';
+    rows = Math.max(rows, Number(found[2]));
     if (letters.length > widest.length || (letters.length === widest.length && letters > widest)) widest = letters;
   }
   return [rows - 1, [...widest].reduce((sum, letter) => sum * 26 + letter.charCodeAt(0) - 64, 0) - 1];

@@ -34,13 +34,21 @@ export function ruleText(cell: Scalar): Scalar {
   return lead ? piece(cell, cell.value.slice(lead[0].length)) : cell;
 }
 
-export function parsed(text: string): Node | undefined {
+function parse(text: string): Node | undefined {
   try {
     return parseRule(text);
   } catch (error) {
     if (error instanceof RuleSyntaxError || error instanceof RuleTooLarge) return undefined;
     throw error;
   }
+}
+
+let last: { readonly text: string; readonly tree: Node | undefined } | undefined;
+
+/** Several questions are asked of one cell in a row, so its tree is kept until the next. */
+export function parsed(text: string): Node | undefined {
+  if (last?.text !== text) last = { text, tree: parse(text) };
+  return last.tree;
 }
 
 export function namesIn(node: Node, names: NameNode[] = []): NameNode[] {

@@ -19,23 +19,22 @@ const isKey = ({ column, cells }: MappingRow) => column && keyOf(cells, cells.ge
 export function drivingOf(target: Dataset, inputs: Inputs, catalog: Catalog): Dataset | undefined {
   const from = declaredIn(target, 'from');
   if (from) return catalog.matching(textOf(from) ?? '', target)[0];
-  const of = (wanted: (row: MappingRow) => unknown) => {
-    const datasets = new Set<Dataset>();
-    target.rows.forEach((row, index) => {
-      if (wanted(row)) for (const { dataset } of inputs[index] ?? []) if (dataset) datasets.add(dataset);
-    });
-    return datasets;
-  };
-  const all = of(({ column }) => column);
+  const all = new Set<Dataset>();
+  target.rows.forEach(({ column }, index) => {
+    if (column) for (const { dataset } of inputs[index] ?? []) if (dataset) all.add(dataset);
+  });
   if (all.size <= 1) return [...all][0];
   const joined = conditionsOf('join', inputs, target).flatMap(({ cell }) =>
     catalog.matching(joinLead.exec(cell.value)?.[2] ?? ''),
   );
-  const candidates = [...new Set([...of(isKey), ...all])];
+  const candidates = [...all];
   const reach = candidates.map((each) =>
     joined.includes(each) ? 0 : [...catalog.reachedFrom(each)].filter((one) => all.has(one)).length,
   );
-  return candidates[reach.indexOf(Math.max(...reach))];
+  const furthest = Math.max(...reach);
+  const best = candidates.filter((_, at) => reach[at] === furthest);
+  const bestIn = (row: number) => inputs[row]?.find(({ dataset }) => dataset && best.includes(dataset))?.dataset;
+  return bestIn(target.rows.findIndex((row, index) => bestIn(index) && isKey(row))) ?? best[0];
 }
 
 interface Condition {
@@ -48,12 +47,15 @@ type Pending = (at: Scalar, text: string) => void;
 
 function conditionsOf(role: 'join' | 'filter', inputs: Inputs, { rows }: Dataset): Condition[] {
   const captions = [...new Set(rows.map(({ block }) => block))].flatMap((block) => block.captions);
-  return [
-    ...captions.filter((each) => each.role === role).map(({ value }) => ({ cell: value, own: [] })),
-    ...rows
-      .filter(({ cells }) => cells.all(role).length > 0)
-      .flatMap((row) => row.cells.all(role).map((cell) => ({ cell, own: inputs[rows.indexOf(row)] ?? [] }))),
-  ].filter(({ cell }) => !saysNo(cell.value) && !/^(?:none|null|all(?: rows)?|no (?:filter|join))$/i.test(cell.value));
+  const found: Condition[] = captions
+    .filter((each) => each.role === role)
+    .map(({ value }) => ({ cell: value, own: [] }));
+  rows.forEach(({ cells }, index) => {
+    for (const cell of cells.all(role)) found.push({ cell, own: inputs[index] ?? [] });
+  });
+  return found.filter(
+    ({ cell }) => !saysNo(cell.value) && !/^(?:none|null|all(?: rows)?|no (?:filter|join))$/i.test(cell.value),
+  );
 }
 
 const tablesOf = (own: readonly Bound[]) => own.map((each) => ({ ...each, column: undefined }));

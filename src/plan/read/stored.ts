@@ -96,7 +96,9 @@ export function readStored(
             const raw = present(raws[index]);
             const written = textOf(raw.sql, raw.as);
             const asRead = relation.cells ? form("nullif($1, '')", written) : written;
-            return raw.found ? [[field.name, concealed.has(field) ? redacted(asRead) : asRead] as const] : [];
+            return raw.found
+              ? [[field.name, concealed.has(field) ? redacted(asRead) : asRead, raw.as.type] as const]
+              : [];
           }),
         );
   if (line && unsplit) {
