@@ -84,8 +84,10 @@ export function changesBetween(oldProject: CheckedProject, newProject: CheckedPr
   const [oldVersions, newVersions] = [versionsIn(oldProject), versionsIn(newProject)];
 
   function changeOf(difference: Difference): Change {
-    const { kind, what, breaking, before, after } = difference;
+    const { kind, what, before, after } = difference;
     const subject = subjectOf(difference);
+    // A policy of the project breaks nothing while each target keeps the one that it had.
+    const breaking = difference.breaking && (subject.kind !== 'project' || followers(difference, all).length > 0);
     const name = subject.kind === 'code' ? present(subject.within) : subject.name;
     const reached = travels(difference) ? impact.of([difference, ...followers(difference, all)]) : [];
     const homes = [subject.within ?? name, ...reached];

@@ -7,6 +7,7 @@ import { nameKey } from '../model/names.ts';
 import { byKey } from '../model/order.ts';
 import { namedRulesOf, type TargetColumn } from '../model/project.ts';
 import { typeName } from '../model/type.ts';
+import { converted } from '../rule/coerce.ts';
 import type { Expr, Field } from '../rule/expr.ts';
 import { parseUnit } from '../rule/meaning/unit.ts';
 import { type Facet, facets } from './facets.ts';
@@ -53,6 +54,19 @@ function uncast(rule: Expr, type: string): Expr {
   if (rule.kind !== 'convert' || typeName(rule.type) !== type) return rule;
   const [operand, { format, timezone }] = [present(rule.args[0]), rule.spelling];
   return format || (timezone && operand.type.kind !== rule.type.kind) ? rule : uncast(operand, type);
+}
+
+/** The outputs that hold an input as it is, or in another type. */
+function copiesIn(dataset: CheckedDataset): Map<Field, Expr> {
+  const copies = new Map<Field, Expr>();
+  for (const { field, rule, default: fallback } of dataset.kind === 'target' ? dataset.outputs : []) {
+    const [{ traits }, type] = [field, typeName(field.type)];
+    const input = uncast(rule, type);
+    if (input.kind !== 'field' || fallback) continue;
+    if (traits.timezone === input.traits.timezone && !traits.ignoreCase === !input.traits.ignoreCase)
+      copies.set(field, typeName(input.type) === type ? input : converted(input, field.type));
+  }
+  return copies;
 }
 
 /** How a source is read. A default that is written out says nothing. */
@@ -170,6 +184,7 @@ export class Description {
     };
     const things: Thing[] = [{ kind, name, written: definition, resolved, dataset, concepts: speller.takeConcepts() }];
     const headers = headersOf(dataset);
+    const copies = copiesIn(dataset);
     const declared = new Map<string, TargetColumn>(definition.columns?.map((each) => [each.name.value, each]));
     const filled = new Map(
       (kind === 'target' ? dataset.outputs : dataset.contract).map((each) => [each.field.name, each]),
@@ -203,7 +218,7 @@ export class Description {
           default: column?.default && speller.rule(column.default),
           check: column && checksIn(column.checks, speller),
           references: references((count) => count === 1, field),
-          rule: output && speller.rule(uncast(output.rule, type)),
+          rule: output && speller.output(uncast(output.rule, type), copies),
           mask: output?.masked?.mask,
           track: written?.track === false ? false : undefined,
         },

@@ -34,6 +34,7 @@ export class Speller {
   readonly #names = new Map<Field, string>();
   readonly #taken = new Map<string, number>();
   #concepts: string[] = [];
+  #copies: ReadonlyMap<Field, Expr> | undefined;
   readonly #codes: (name: string) => string;
   readonly #param: (name: string) => string;
   /** All but the automatic joins, which are a part of the names of their columns. */
@@ -72,8 +73,10 @@ export class Speller {
   readonly rule = (expr: Expr): string => {
     if (expr.concepts) this.#concepts.push(...expr.concepts);
     switch (expr.kind) {
-      case 'field':
-        return this.#names.get(expr.field) ?? quote(expr.field.name);
+      case 'field': {
+        const copy = this.#copies?.get(expr.field);
+        return copy ? this.rule(copy) : (this.#names.get(expr.field) ?? quote(expr.field.name));
+      }
       case 'constant':
         return expr.value === null ? 'null' : `${expr.type.kind} ${quote(expr.value)}`;
       case 'param':
@@ -108,6 +111,14 @@ export class Speller {
         return `sql(${rawText(expr.sql, this.rule)})`;
     }
   };
+
+  /** The rule of an output, in which an earlier output that only copies an input is that input. */
+  output(rule: Expr, copies: ReadonlyMap<Field, Expr>): string {
+    this.#copies = copies;
+    const text = this.rule(rule);
+    this.#copies = undefined;
+    return text;
+  }
 
   #define(field: Field, rule: Expr): void {
     const name = this.#distinct(field.name);

@@ -62,6 +62,20 @@ test.each([
   expect(await printOf(dir)).not.toBe(before);
 });
 
+test('an output that copies an input may stand for it, and a policy may move to the targets', async () => {
+  const { dir, edit } = project();
+  edit('      sold:\n', '      sold:\n      late: id > 1\n');
+  await certify({ dir, by: 'audit' });
+  edit('id > 1', 'sales.id > 1');
+  edit('on_error: block\n', 'on_error: warn\n');
+  edit('owner: finance', 'owner: finance\n    on_error: block');
+  edit('owner: audit', 'owner: audit, on_error: block');
+  expect((await diff({ dir })).changes).toMatchObject([{ name: 'project', breaking: false }]);
+  edit('      id:\n', '      id: { type: text }\n');
+  edit('sales.id > 1', "target.id > '1'");
+  expect((await diff({ dir })).changes).toContainEqual(expect.objectContaining({ name: 'dw.sales.late' }));
+});
+
 test('layout is no change, and a description moves no fingerprint', async () => {
   const { dir, edit } = project();
   const before = await printOf(dir);
