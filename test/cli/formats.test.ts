@@ -32,6 +32,10 @@ test('json loses no digit', async () => {
   ]);
 });
 
+test('json keeps the order of columns that are named by numbers', async () => {
+  expect(await render('json', [table('id 2025 2024', ['a', 'b', 'c'])])).toContain('{"id":"a","2025":"b","2024":"c"}');
+});
+
 test('json is one array over any batches, and keeps columns that share a name', async () => {
   const batches = [table('a a a_2'), table('a a a_2', ['1', '2', '3']), table('a a a_2', ['4', '5', '6'])];
   expect(JSON.parse(await render('json', batches))).toEqual([

@@ -58,7 +58,12 @@ async function* asJson(batches: Batches): AsyncIterable<string> {
   let isOpen = false;
   for await (const batch of batches) {
     if (batch.rows.length === 0) continue;
-    const lines = jsonTable(batch).rows.map((row) => `  ${JSON.stringify(row)}`);
+    // An object would put names such as 2024 first.
+    const members = withDistinctNames(batch.columns).map(({ name, type }) => {
+      const key = JSON.stringify(name);
+      return (cell: Cell = null) => `${key}:${JSON.stringify(jsonCell(cell, type))}`;
+    });
+    const lines = batch.rows.map((row) => `  {${members.map((member, at) => member(row[at]))}}`);
     yield `${isOpen ? ',' : '['}\n${lines.join(',\n')}`;
     isOpen = true;
   }
