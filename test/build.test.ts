@@ -122,6 +122,17 @@ targets:
   t.view: { from: s.a, load: view }
 `;
 
+test("a script's glob passes over clutter, and raises at a hidden file of data", () =>
+  inSandbox(duckdb, async ({ project: site, write, rows }) => {
+    const sources = { s: { file: 'in/*.csv', columns: { id: 'integer' } } };
+    write('mapwright.yaml', JSON.stringify({ name: 'shop', sources, targets: { 't.a': { from: 's' } } }));
+    for (const name of ['_a.csv', '._a.csv']) write(`in/${name}`, 'id\n1\n');
+    expect(await runScripts(site)).toMatchObject({ loadErrors: [] });
+    write('in/.b.csv', 'id\n2\n');
+    expect((await runFiles(site, scriptsIn(site, 'load'))).join()).toContain('in/.b.csv starts with a dot');
+    expect(await rows('select id from t.a')).toEqual(['1']);
+  }));
+
 describe.each(engines)('scripts on $name', (engine) => {
   const state = async ({ rows }: Sandbox) => [
     await rows('select * from t.a order by place'),
