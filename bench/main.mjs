@@ -16,6 +16,7 @@ import * as historyLarge from './suites/history-large.mjs';
 import * as loadShapes from './suites/load-shapes.mjs';
 import * as postgresCopy from './suites/postgres-copy.mjs';
 import * as postgresCsv from './suites/postgres-csv.mjs';
+import * as postgresHistory from './suites/postgres-history.mjs';
 import * as profile from './suites/profile.mjs';
 import * as run from './suites/run.mjs';
 import * as shapes from './suites/shapes.mjs';
@@ -44,6 +45,7 @@ const suites = {
   'event-time': eventTime,
   'postgres-csv': postgresCsv,
   'postgres-copy': postgresCopy,
+  'postgres-history': postgresHistory,
   'spark-history': sparkHistory,
   teradata,
 };

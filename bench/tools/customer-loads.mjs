@@ -47,12 +47,10 @@ function secondLoad(dir, day, contender, { loadFirst, expectedSql, storedSql = '
 const loads = {
   history: { result: customers.historySql, columns: versions },
   merge: { result: customers.currentSql, columns: values },
-  dual_history: { result: customers.dualHistorySql, columns: versions, more: '    effective: changed_at\n' },
+  dual_history: { result: customers.dualHistorySql, columns: versions },
 };
 
-export function mapwrightLoad(dir, day, load, { name = `mapwright ${load}`, memoryLimit, flags = [] } = {}) {
-  const { result, columns, more = '' } = loads[load];
-  const model = `sources:
+export const customersModel = (day, load) => `sources:
   raw.customers:
     columns:
 ${columnsYaml(customerColumns)}
@@ -61,11 +59,15 @@ targets:
     from: raw.customers
     key: [id]
     load: ${load}
-    feed: ${day.isFeed ? 'changes' : 'full'}
-${more}`;
+    ${load === 'table' ? '' : `feed: ${day.isFeed ? 'changes' : 'full'}`}
+    ${load === 'dual_history' ? 'effective: changed_at' : ''}
+`;
+
+export function mapwrightLoad(dir, day, load, { name = `mapwright ${load}`, memoryLimit, flags = [] } = {}) {
+  const { result, columns } = loads[load];
   const setup = () => {
     writeSettings(dir, DATABASE, memoryLimit);
-    write(dir, 'model/customers.yaml', model);
+    write(dir, 'model/customers.yaml', customersModel(day, load));
   };
   const at = (time) => mapwright(dir, ['run', '--load-time', time, ...flags], { name, setup });
   const loadFirst = at(customers.FIRST_LOAD);

@@ -12,25 +12,29 @@ const definitions = paymentColumns.map(({ name, type }) => `${name} ${type}`).jo
 
 const createPayments = (table) => `create table ${table} (${definitions})`;
 
-async function checksum(url, table) {
+export const copyIn = (table) => `copy ${table} from stdin (format csv, header)`;
+export const driverCommand = (...args) => [process.execPath, runner, ...args];
+
+/** It keeps its defaults, but for work in the background that would fall on one run. */
+export const quietServer = () => startPostgres({ autovacuum: 'off', max_wal_size: '8GB' });
+
+export async function checksum(url, table) {
   const sql = `select count(*), sum(hashtextextended(cast(whole as text), 0)) from ${table} as whole`;
   return (await execute(url, sql)).join();
 }
 
 /**
  * A scratch server with the rows of a CSV file in the table `extract`, and contenders that must each load those rows
- * into a table of their own. The server keeps its defaults, but for work in the background that would fall on one run.
+ * into a table of their own.
  */
 export async function paymentsServer(dir, file) {
-  const { url, stop } = await startPostgres({ autovacuum: 'off', max_wal_size: '8GB' });
+  const { url, stop } = await quietServer();
   const env = { BENCH_URL: url };
-  const copy = (table) => `copy ${table} from stdin (format csv, header)`;
-  const command = (...args) => [process.execPath, runner, ...args];
   let expected;
   async function prepare() {
     if (expected) return;
     await execute(url, createPayments('extract'));
-    runToEnd(command(copy('extract'), file), { env });
+    runToEnd(driverCommand(copyIn('extract'), file), { env });
     await execute(url, 'vacuum (freeze, analyze) extract');
     expected = await checksum(url, 'extract');
   }
@@ -62,7 +66,7 @@ targets:
     plain(name, sql) {
       return {
         name,
-        command: sql ? command(sql) : command(copy('plain'), file),
+        command: sql ? driverCommand(sql) : driverCommand(copyIn('plain'), file),
         setup: prepare,
         ...loading('plain'),
         reset: () => execute(url, `drop table if exists plain; ${createPayments('plain')}; checkpoint`),
