@@ -20,6 +20,7 @@ export async function setup({ dir, scaled }) {
   const keys = scaled(1_000_000);
   const server = await customersServer(dir);
   const history = server.ours('history', extract(keys), 'history');
+  const forgetful = server.ours('history --no-undo', extract(keys), 'history', ['--no-undo']);
   const plain = server.plain('the same by hand', extract(keys), byHand);
   const changes = server.ours('history, feed', feed(keys), 'history');
   const table = server.ours('table', extract(keys), 'table');
@@ -28,12 +29,14 @@ export async function setup({ dir, scaled }) {
   const dualChanges = server.ours('dual_history, feed', feed(keys), 'dual_history');
   return {
     title: `second loads of ${keys} keys in Postgres`,
-    contenders: [history, plain, changes, dual, dualChanges, table, bare],
+    contenders: [history, forgetful, plain, changes, dual, dualChanges, table, bare],
     goals: [
       within(history, plain, 1.5),
+      within(history, forgetful, 1.1),
       fasterThan(changes, [history], 3),
       fasterThan(dualChanges, [dual], 3),
-      within(table, bare, 1.1),
+      // The old rows are copied, so the table is written twice.
+      within(table, bare, 2),
     ],
     teardown: server.stop,
   };

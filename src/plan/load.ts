@@ -26,6 +26,7 @@ import { ensureTable, ours } from './ownership.ts';
 import type { Mode, Planner, Rows } from './rows.ts';
 import { unjudged } from './rows.ts';
 import type { Setting } from './setting.ts';
+import { nestedLoops } from './statements.ts';
 import { planLoadChecks } from './steps/aggregate.ts';
 import { type Tally, tally } from './tally.ts';
 import type { UndoRecord } from './undo/record.ts';
@@ -206,7 +207,7 @@ function plan(
   );
   return {
     prepare,
-    stage: stages.flatMap(measured),
+    stage: [...nestedLoops(dialect, 'off'), ...stages.flatMap(measured)],
     summary,
     gates,
     faults() {
@@ -248,7 +249,8 @@ export function planLoad(
   const planned = plan(target, setting, mode, strategies[target.load], firstGates);
   if (setting.forgetful) return planned;
   const { prepare, stage } = planned;
-  const inferring = placeholders(target, setting);
+  const adding = placeholders(target, setting);
+  const inferring = adding.length > 0 ? [...nestedLoops(setting.dialect, 'off'), ...adding] : [];
   // Placeholders that commit early must not take the errors table with them, since the load may start again.
   return setting.dialect.can.transactions
     ? { ...planned, stage: [...inferring, ...stage] }

@@ -25,6 +25,14 @@ export function analyze(
 }
 
 /**
+ * Postgres takes rows under a few computed conditions for one row, and then reads a joined table again for each. With
+ * nested loops off, a join takes time in step with its inputs. It holds to the end of the transaction.
+ */
+export function nestedLoops({ can }: Dialect, setting: 'on' | 'off'): Statement[] {
+  return can.loopsOverTables ? [select([form(`set_config('enable_nestloop', '${setting}', true)`)])] : [];
+}
+
+/**
  * Raises an error, in the place of a boolean. Only DuckDB has a function for it, so the others fail a cast; `unknown` is any
  * value that they cannot know in advance, or they would fail the cast while planning.
  */

@@ -15,6 +15,8 @@ export interface Capabilities {
   readonly updatesInPlace: boolean;
   /** An INSERT runs on one thread, where a query of the same rows runs on several. */
   readonly insertsSerially: boolean;
+  /** It may join by reading one table again for each row of the other. */
+  readonly loopsOverTables: boolean;
   /** A session can hold a lock on a name, across transactions. */
   readonly locksNames: boolean;
   /** Several statements can be committed as one. Without this, each table's changes are folded into one statement. */

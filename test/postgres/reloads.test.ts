@@ -112,6 +112,21 @@ describe.runIf(postgresUrl)('on Postgres', () => {
       ]);
     }));
 
+  test('a joined table is not read again for each row, however few rows the planner expects', () =>
+    inScene(postgres, async ({ load, rows, warehouse }) => {
+      await warehouse.execute(`insert into shop.items select n, 'pin' from generate_series(3, 300) as n;
+        create sequence shop.reads; analyze shop.items;
+        create function shop.noted() returns boolean stable language plpgsql as $$begin return nextval('shop.reads') > 0; end$$;
+        create view shop.bins as select id as item from shop.items where id < 0 or shop.noted()`);
+      const sources = {
+        'shop.items': { columns: { id: 'integer', name: 'text(10)' } },
+        'shop.bins': { columns: { item: 'integer' } },
+      };
+      const steps = [{ filter: "upper(name) = 'PIN' and length(name) = 3" }, { join: 'shop.bins', on: 'item = id' }];
+      await load({ steps, columns: { id: {}, item: {} } }, { sources });
+      expect(await rows('select last_value < 3000 from shop.reads')).toEqual(['true']);
+    }));
+
   test.each([
     [400, { status: 'loaded', accepted: 1 }],
     [1000, { status: 'failed', message: expect.stringContaining('too wide for Postgres') }],

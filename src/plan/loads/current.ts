@@ -28,6 +28,7 @@ import type { Output, Query, Select, Sql, Statement } from '../../sql/tree.ts';
 import { heldAbove } from '../held.ts';
 import { addMember } from '../member.ts';
 import { fieldValue } from '../rows.ts';
+import { nestedLoops } from '../statements.ts';
 import { type Touched, touchedRows } from '../undo/touched.ts';
 import { comparable } from '../work.ts';
 import { isCurrent, withConflicts } from './conflicts.ts';
@@ -268,8 +269,14 @@ export const currentLoad: Strategy = {
       const rows = findChanges(kept, staged, slice);
       return index === 0 ? scratch(changesTable, rows) : { kind: 'insert', table: changesTable, columns, rows };
     });
+    // An index finds the few rows of a feed sooner than reading the whole table does.
+    const hasIndex = !full && (target.indexes.length > 0 || Boolean(kept.found?.indexes?.length));
     return {
-      stage: [...comparisons, ...(closes ? [scratch(closingTable, toClose)] : [])],
+      stage: [
+        ...(hasIndex ? nestedLoops(setting.dialect, 'on') : []),
+        ...comparisons,
+        ...(closes ? [scratch(closingTable, toClose)] : []),
+      ],
       disproved: planner.mode === 'trusting' && provesKey(kept) ? repeatedKeys(kept, staged, current) : FALSE,
       gates: [
         ...keepingGates(kept, { absent: closes ? countOf(closing, column(own.absent)) : closed, all: closed, current }),

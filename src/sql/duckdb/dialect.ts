@@ -20,6 +20,7 @@ export const duckdb: Dialect = {
     updatesInPlace: false,
     needsStatistics: false,
     insertsSerially: false,
+    loopsOverTables: false,
     locksNames: false,
     transactions: true,
     stagesInTransaction: true,

@@ -21,6 +21,7 @@ export const postgres: Dialect = {
     updatesInPlace: true,
     needsStatistics: true,
     insertsSerially: true,
+    loopsOverTables: true,
     locksNames: true,
     transactions: true,
     stagesInTransaction: true,

@@ -25,6 +25,7 @@ export const spark: Dialect = {
     updatesInPlace: true,
     needsStatistics: false,
     insertsSerially: false,
+    loopsOverTables: false,
     locksNames: false,
     transactions: false,
     stagesInTransaction: false,

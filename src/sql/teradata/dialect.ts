@@ -12,6 +12,7 @@ export const teradata: Dialect = {
     updatesInPlace: true,
     needsStatistics: true,
     insertsSerially: false,
+    loopsOverTables: false,
     locksNames: false,
     transactions: true,
     stagesInTransaction: false,
