@@ -2,7 +2,7 @@ import { pathToFileURL } from 'node:url';
 import { type Browser, chromium, type Page } from 'playwright-core';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { chromiumBinary } from '../../scripts/chromium.mjs';
-import { docs, profile, run } from '../../src/index.ts';
+import { docs, profile, rollback, run } from '../../src/index.ts';
 import { folder, write } from '../cli/harness.ts';
 import { awkward, files, markup, served, shop, unfinished, withParam } from './project.ts';
 
@@ -50,6 +50,19 @@ describe.runIf(process.env.TEST_BROWSER)('in Chromium', () => {
     expect(await page.locator('.shares span').count()).toBe(3);
     await page.click('.of-columns >> text=With Tax');
     await soon(() => texts(page, 'section[aria-label=Examples] tbody tr')).toEqual(['4 8']);
+  });
+
+  test('a restored target has no counts', async () => {
+    const dir = folder(files);
+    await run({ dir });
+    await run({ dir });
+    await rollback({ dir });
+    const page = await open(await siteOf(dir));
+    await soon(() => texts(page, '[aria-label="Last run"] tbody tr')).toEqual([
+      expect.stringMatching(/restored Run 3/),
+    ]);
+    await page.click('[aria-label="Last run"] a');
+    await soon(() => texts(page, '[aria-label="Last run"] .card')).toEqual(['A rollback undid its last load.']);
   });
 
   test('a blocked load is not drawn as a success', async () => {
