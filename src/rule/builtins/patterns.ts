@@ -23,11 +23,28 @@ function pieceProblem(part: string): string | undefined {
   return odd && `\`${odd}\` does not mean the same on all engines.`;
 }
 
+/** How often the innermost part of nested counted repeats is repeated, at most. */
+function mostRepeats(parts: readonly string[]): number {
+  const outer: number[] = [];
+  let [most, last] = [1, 1];
+  for (const part of parts) {
+    if (part.startsWith('(')) {
+      outer.push(most);
+      [most, last] = [1, 1];
+    } else if (part === ')') [most, last] = [outer.pop() ?? 1, most];
+    else last = part.startsWith('{') ? last * (Number(part.match(/\d+/g)?.at(-1)) || 1) : 1;
+    most = Math.max(most, last);
+  }
+  return most;
+}
+
 /** The number of groups in a pattern, or why it is not in the syntax that RE2, Java and Postgres share. */
 function inspect(pattern: string): number | string {
   const parts = pattern.match(piece) ?? [];
   const problem = parts.map(pieceProblem).find(Boolean);
   if (problem) return problem;
+  if (mostRepeats(parts) > 1000)
+    return 'Repeats inside repeats multiply, and stop at 1,000. Write `+` for one of them.';
   try {
     new RegExp(pattern);
   } catch (error) {
