@@ -67,4 +67,20 @@ describe.each(engines)('on $name', (engine) => {
       expect(faults).toEqual(['32768', 'x']);
     });
   });
+
+  test('a chain of views is judged link by link, and its last view reads the others', () => {
+    const link = (at: number) => {
+      const from = at === 0 ? 'feed' : `t${at - 1}`;
+      const steps = at === 8 ? [{ join: 't6', on: 't6.id = t7.id' }] : [];
+      const n = { type: 'smallint', rule: at === 8 ? 't7.n + 4' : 'n + 2' };
+      return [`t${at}`, { load: 'view', from, key: ['id'], steps, columns: { id: `${from}.id`, n } }];
+    };
+    return loaded({ ...Object.fromEntries(times(10, link)), last: { from: 't9' } }, async (rows) => {
+      for (const name of ['t9', 'last'])
+        expect(await rows(`select * from ${name} order by id`)).toEqual(['1,23', '3,25']);
+      const counts = "select target, read, quarantined from meta.run_target where target >= 't7' order by 1";
+      expect(await rows(counts)).toEqual(['t7,3,0', 't8,3,1', 't9,2,0']);
+      expect(await rows('select value from t8__errors')).toEqual(['32770']);
+    });
+  });
 });

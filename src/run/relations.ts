@@ -70,6 +70,10 @@ export class Relations {
     this.written.set(target, table);
   }
 
+  isWritten(target: CheckedTarget): boolean {
+    return this.written.has(target);
+  }
+
   /** From now on, this is read in the place of the dataset. */
   substitute(dataset: CheckedDataset, relation: Relation): void {
     this.substitutes.set(dataset, relation);

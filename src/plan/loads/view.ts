@@ -1,10 +1,15 @@
-import type { CheckedDataset } from '../../check/checked.ts';
+import type { CheckedDataset, CheckedTarget } from '../../check/checked.ts';
 import { form } from '../../sql/build.ts';
-import type { Statement } from '../../sql/tree.ts';
+import type { Query, Statement } from '../../sql/tree.ts';
 import { modelQuery } from '../model-query.ts';
+import type { Setting } from '../setting.ts';
 import { describe, hasColumns, sparingDependents } from './describe.ts';
 import { createCopy, dropCopies, type FileCopy, fileCopies, fillCopy } from './file-copies.ts';
 import type { Destination, Strategy } from './strategy.ts';
+
+/** A view is read long after it is made, so its `now()` is the moment of reading. */
+export const viewQuery = (target: CheckedTarget, setting: Setting): Query =>
+  modelQuery(target, { ...setting, now: form('current_timestamp') });
 
 function createView(destination: Destination, copies: readonly FileCopy[]): Statement[] {
   const { target, table, setting } = destination;
@@ -12,8 +17,7 @@ function createView(destination: Destination, copies: readonly FileCopy[]): Stat
     const copy = copies.find(({ source }) => source === dataset);
     return copy?.relation ?? setting.relationOf(dataset);
   };
-  // A view is read long after it is made, so its `now()` is the moment of reading.
-  const query = modelQuery(target, { ...setting, now: form('current_timestamp'), relationOf });
+  const query = viewQuery(target, { ...setting, relationOf, copies: undefined });
   return [{ kind: 'create view', table, query }, ...describe('view', destination, 'view')];
 }
 

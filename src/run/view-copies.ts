@@ -1,0 +1,75 @@
+import type { CheckedDataset, CheckedTarget } from '../check/checked.ts';
+import { inputsOf, isStored } from '../check/inputs.ts';
+import type { Session } from '../engine/warehouse.ts';
+import { present } from '../model/errors.ts';
+import { weaklyMemoized } from '../model/memoized.ts';
+import type { TableName } from '../model/stored.ts';
+import { statisticsOf } from '../plan/layout.ts';
+import { viewQuery } from '../plan/loads/view.ts';
+import type { Statement } from '../sql/tree.ts';
+import type { Loader } from './attempt.ts';
+import { send } from './send.ts';
+
+/** A chain of this many views is read as it is. */
+const deepestRead = 6;
+
+const depths = new WeakMap<CheckedTarget, number>();
+
+/** The views in the longest chain that ends here. NaN where placeholders may change their rows during the run. */
+function depthOf(target: CheckedTarget): number {
+  if (target.load !== 'view') return target.inferredInto ? Number.NaN : 0;
+  const depth = depths.get(target) ?? 1 + Math.max(0, ...[...inputsOf(target)].filter(isStored).map(depthOf));
+  depths.set(target, depth);
+  return depth;
+}
+
+const copiesIn = weaklyMemoized((_: Session) => ({ tables: new Map<CheckedDataset, TableName>(), made: 0 }));
+
+/**
+ * Reading a view computes all the views above it, so the time of a chain would grow with the square of its length. The
+ * deep ones that this run has made are computed into temporary tables, each from the last. Call it outside a transaction.
+ */
+export async function copyViewsAbove(
+  loader: Loader,
+  session: Session,
+  target: CheckedTarget,
+): Promise<ReadonlyMap<CheckedDataset, TableName> | undefined> {
+  const { relations, setting } = loader;
+  if (!setting.dialect.can.transactions) return undefined;
+  const copies = copiesIn(session);
+  const deepAbove = (reader: CheckedTarget) =>
+    [...inputsOf(reader)]
+      .filter(isStored)
+      .filter((input) => depthOf(input) > deepestRead && relations.isWritten(input));
+  const spent = new Set<CheckedTarget>();
+
+  async function copy(view: CheckedTarget): Promise<void> {
+    if (copies.tables.has(view)) return;
+    for (const input of deepAbove(view)) {
+      await copy(input);
+      spent.add(input);
+    }
+    const opened = await relations.open(view, session, setting);
+    const query = viewQuery(view, {
+      ...setting,
+      relationOf: (input) => present(opened.get(input)),
+      copies: copies.tables,
+    });
+    const table = { name: `mapwright_view_${++copies.made}` };
+    const create: Statement = { kind: 'create table as', table, query };
+    await send(loader, session, [
+      create,
+      ...(setting.dialect.can.needsStatistics ? statisticsOf(setting.dialect, create) : []),
+    ]);
+    copies.tables.set(view, table);
+  }
+
+  const needed = deepAbove(target);
+  for (const view of needed) await copy(view);
+  for (const view of [...spent].filter((each) => !needed.includes(each))) {
+    const table = present(copies.tables.get(view));
+    copies.tables.delete(view);
+    await send(loader, session, [{ kind: 'drop', object: 'table', table }]);
+  }
+  return copies.tables;
+}
