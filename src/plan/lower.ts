@@ -11,6 +11,7 @@ import { constantOf, type Expr, type Field, type Gather, partsOf, type RawText }
 import {
   and,
   cast,
+  choose,
   coalesce,
   FALSE,
   form,
@@ -187,8 +188,14 @@ function lowerCoalesce(args: readonly Expr[], scope: Scope): Value {
     return { sql: coalesce(...parts.map(({ sql }) => sql)), faults: faultsOf(parts) };
   const sqls = parts.map(({ sql }) => scope.share(sql));
   // A faulty value is not a missing one: what follows it is not used.
+  const stops = () =>
+    parts.map(({ faults }, at) => [or(notNull(present(sqls[at])), voided(faults)), integer(at)] as const);
+  // In a long list the place where it stops gets a name, or each value would spell out all those before it.
+  const last = parts.length > 8 && scope.share(choose(stops(), integer(parts.length)));
   const reached = (index: number) =>
-    and(isNull(coalesce(...sqls.slice(0, index))), unless(voided(faultsOf(parts.slice(0, index)))));
+    last
+      ? op('>=', last, integer(index))
+      : and(isNull(coalesce(...sqls.slice(0, index))), unless(voided(faultsOf(parts.slice(0, index)))));
   const faults = parts.flatMap((part, index) => (index === 0 ? part.faults : whereTaken(reached(index), part, scope)));
   return { sql: coalesce(...sqls), faults: merged(faults, scope) };
 }

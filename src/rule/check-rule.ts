@@ -1,4 +1,5 @@
 import type { DiagnosticCode, Report } from '../model/diagnostic.ts';
+import { present } from '../model/errors.ts';
 import { type Position, type Text, within } from '../model/position.ts';
 import { isDated, scaleOf, type Type, typeName, types } from '../model/type.ts';
 import { parseType } from '../model/type-spelling.ts';
@@ -11,6 +12,7 @@ import { conversionProblem, converted } from './coerce.ts';
 import { numberConstant, readConstant, spellingHint } from './constants.ts';
 import { constant, type Expr, invalid, type Spelling, type WindowSpec } from './expr.ts';
 import { checkWrittenSize, RuleTooLarge } from './limits.ts';
+import { regrouped } from './long-sum.ts';
 import { withMeaning } from './meaning/infer.ts';
 import type { Vocabulary } from './meaning/vocabulary.ts';
 import { parseRule } from './parse.ts';
@@ -77,7 +79,7 @@ class RuleChecker {
     return invalid;
   }
 
-  private site(node: Span, nodes: readonly Node[], args: readonly Expr[]): CallSite {
+  private site(node: Span, nodes: readonly Span[], args: readonly Expr[]): CallSite {
     return {
       zone: this.context.zone,
       vocabulary: this.context.vocabulary,
@@ -102,7 +104,7 @@ class RuleChecker {
       case 'name':
         return this.context.resolve(node, this.rule);
       case 'call':
-        return this.call(node);
+        return node.signs ? this.longSum(node, node.signs) : this.call(node);
       case 'string':
         return constant(node.value, types.text);
       case 'boolean':
@@ -178,6 +180,19 @@ class RuleChecker {
     const site = this.site(node, node.args, args);
     if (defined || !builtin) return defined?.(args, site, within(this.rule, node.start, node.end)) ?? invalid;
     return this.meant(builtin.name, args, checkCall(builtin, args, site), site);
+  }
+
+  private longSum(node: CallNode, signs: NonNullable<CallNode['signs']>): Expr {
+    const terms = node.args.map((arg, at) => ({ value: this.check(arg), negative: signs[at - 1]?.key === '-' }));
+    const partials = [present(terms[0]).value];
+    for (const [at, { key }] of signs.entries()) {
+      const [before, term] = [present(node.args[at]), present(node.args[at + 1])];
+      const args = [present(partials[at]), present(terms[at + 1]).value];
+      const upTo = ({ end }: Span) => ({ start: node.start, end });
+      const site = this.site(upTo(term), [upTo(before), term], args);
+      partials.push(this.meant(key, args, checkCall(present(builtinNamed(key)), args, site), site));
+    }
+    return partials.at(-1) === invalid ? invalid : regrouped(terms, partials, this.site(node, [], []));
   }
 
   private placeProblem({ name, over }: CallNode, builtin: Builtin): readonly [string, string] | undefined {

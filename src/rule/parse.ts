@@ -1,3 +1,4 @@
+import { present } from '../model/errors.ts';
 import { RuleTooLarge, ruleLimits } from './limits.ts';
 import { takeTrimSide } from './parse-trim.ts';
 import { parseWindow, startsWindowClause } from './parse-window.ts';
@@ -20,6 +21,9 @@ const infixPower = new Map<string, number>([
   ['%', Power.product],
   ['::', Power.cast],
 ]);
+
+/** A longer sum is one call of all its terms, and so is no deeper than a short one. */
+const mostNestedTerms = 32;
 
 const typedConstants = new Set(['date', 'time', 'timestamp', 'timestamptz']);
 const respellings: Readonly<Record<string, string>> = { '!=': '<>', '%': 'mod' };
@@ -69,10 +73,28 @@ class Parser {
     let left = this.prefix();
     while ((infixPower.get(this.tokens.peek().key) ?? 0) > above) {
       if (++this.depth > ruleLimits.depth) throw new RuleTooLarge('depth');
-      left = this.infix(left, start, this.tokens.next());
+      left = this.atSign() ? this.sum(left, start) : this.infix(left, start, this.tokens.next());
     }
     this.depth = outerDepth;
     return left;
+  }
+
+  private atSign(): boolean {
+    return infixPower.get(this.tokens.peek().key) === Power.sum;
+  }
+
+  private sum(first: Node, start: number): Node {
+    const [args, signs]: [Node[], Token[]] = [[first], []];
+    let nested = first;
+    do {
+      const [sign, term] = [this.tokens.next(), this.expression(Power.sum)];
+      nested = this.call(sign.key, sign, start, [nested, term]);
+      signs.push(sign);
+      args.push(term);
+    } while (this.atSign());
+    if (args.length > mostNestedTerms) return { ...this.call('+', present(signs[0]), start, args), signs };
+    this.depth += signs.length - 1;
+    return nested;
   }
 
   private infix(left: Node, start: number, operator: Token): Node {

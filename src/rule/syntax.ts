@@ -22,6 +22,8 @@ export interface CallNode extends Span {
   readonly name: string;
   readonly nameSpan: Span;
   readonly args: readonly Node[];
+  /** In a long sum, the `+` or `-` before each argument but the first. */
+  readonly signs?: readonly (Span & { readonly key: string })[];
   readonly star?: boolean;
   readonly distinct?: boolean;
   readonly ignoreNulls?: boolean;

@@ -49,6 +49,7 @@ describe.each(engines)('on $name', (engine) => {
   const depth = ruleLimits.depth - 10;
   // Spark takes minutes to plan as many steps that may each fail.
   const steps = engine.name === 'spark' ? 30 : depth;
+  const width = engine.name === 'spark' ? 60 : 1200;
   const nested = (open: string, close: string) => `${open.repeat(depth)}x${close.repeat(depth)}`;
   const times = (length: number, part: (index: number) => string) => Array.from({ length }, (_, index) => part(index));
 
@@ -59,8 +60,59 @@ describe.each(engines)('on $name', (engine) => {
   });
 
   test.each([
-    ['a sum', times(depth, () => 'x').join(' + '), 'integer', String(2 * depth)],
-    ['a sum that may overflow', times(steps, () => 'x').join(' + '), 'bigint', String(2 * steps)],
+    ['integer', '7', '2'],
+    ['bigint', '4000000000000000000', '4000000000000000001'],
+    ['decimal(12,2)', '9999999999.99', '0.01'],
+    ['double', '0.1', '1e17'],
+  ])('a long sum of %s is what its terms give one by one', async (type, x, y) => {
+    const terms = times(33, (at) =>
+      at < 3 ? ' + 1' : ([' + x', ' - y', ' - x', ' + y', ' + 3'][(at - 3) % 5] as string),
+    );
+    const nested = terms.reduce((sum, term) => `(${sum}${term})`, '1');
+    const rows = await evaluate(engine, [`1${terms.join('')}`, nested], { x: type, y: type }, [
+      [x, y],
+      [x, null],
+    ]);
+    expect(rows).toEqual([
+      [rows[0]?.[1], expect.stringMatching(/^-?\d/)],
+      [null, null],
+    ]);
+  });
+
+  test.each([
+    ['bigint', '4000000000000000000'],
+    ['decimal(38,0)', '9'.repeat(37)],
+    ['double', '1e307'],
+  ])('a long sum of %s that overflows is a fault', async (type, x) => {
+    const [cell] = await column(engine, times(33, () => 'x').join(' + '), { x: type }, [[x]]);
+    expect(cell).toMatch(/^(!bad_value ?)+$/);
+  });
+
+  test('a long coalesce has the faults of the values that it reaches', async () => {
+    const rule = `coalesce(${times(9, (at) => `div(nullif(x, ${at > 3 ? 0 : 5}), y - ${at})`).join(', ')})`;
+    const rows = [
+      ['8', '2'],
+      ['8', '0'],
+      ['5', '4'],
+      ['5', '9'],
+      [null, '1'],
+    ];
+    expect(await column(engine, rule, { x: 'integer', y: 'integer' }, rows)).toEqual([
+      '4',
+      '!division_by_zero',
+      '!division_by_zero',
+      '1',
+      null,
+    ]);
+  });
+
+  test.each([
+    ['a sum', times(width, () => 'x').join(' + '), 'integer', String(2 * width)],
+    ['a sum of amounts', times(width, () => 'x').join(' + '), 'decimal(12,2)', `${2 * width}.00`],
+    ['joined texts', times(width, () => 'x').join(' || '), 'text', '2'.repeat(width)],
+    ['concat', `concat(${times(60, () => 'x, null').join(', ')})`, 'text', '2'.repeat(60)],
+    ['concat_ws', `concat_ws('-', ${times(60, () => 'x, null').join(', ')})`, 'text', times(60, () => '2').join('-')],
+    ['a product that may overflow', `x${' * 1'.repeat(steps)}`, 'bigint', '2'],
     ['choices that may fail', `${'coalesce(div(1, x - 2 + 1) + '.repeat(25)}x${', 0)'.repeat(25)}`, 'bigint', '27'],
     ['calls', nested('trim(', ')'), 'text', '2'],
     ['choices', nested('if(x = 1, 0, ', ')'), 'integer', '2'],

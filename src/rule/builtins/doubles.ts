@@ -38,6 +38,9 @@ export function doubleResult(call: CallSql, operation: keyof typeof spellings, a
   return call.orFault(unsigned, operation === 'power' ? noPower : overflow);
 }
 
+/** An engine nests a run of one operator as deep as it is long, and has a limit to that. */
+export const longestRun = 50;
+
 export const doubles: readonly Builtin[] = [
   {
     // Not an exact conversion: it is what an exact number becomes when it meets a double.
@@ -52,6 +55,23 @@ export const doubles: readonly Builtin[] = [
         from.kind === 'decimal' && from.precision > 15 ? toText(call.value(0), from) : call.value(0),
         types.double,
       );
+    },
+  },
+  {
+    // A long sum, from left to right. Its terms are kept so small that one test serves for all.
+    name: '+ …',
+    parameters: ['number...'],
+    check: (call) =>
+      call.returns(
+        types.double,
+        call.args.map((arg) => call.call('as double', arg)),
+      ),
+    sql(call) {
+      const terms = call.values.map((_, at) => form('case when abs($1) < 1e300 then $1 end', call.shared(at)));
+      let total = op('+', ...terms.slice(0, longestRun));
+      for (let at = longestRun; at < terms.length; at += longestRun)
+        total = op('+', call.share(total), ...terms.slice(at, at + longestRun));
+      return call.orFault(total, overflow);
     },
   },
   {

@@ -4,6 +4,7 @@ import { butInSpark, form, integer, op, text } from '../../sql/build.ts';
 import { mergedTraits } from '../coerce.ts';
 import { constantOf, type Expr } from '../expr.ts';
 import type { Builtin, CallCheck } from './builtin.ts';
+import { longestRun } from './doubles.ts';
 
 const longestPadding = 1_000_000;
 
@@ -92,8 +93,14 @@ function end(name: 'left' | 'right', which: string, example: string): Builtin {
   };
 }
 
+function joinedInHalves(values: readonly Sql[]): Sql {
+  if (values.length <= longestRun) return op('||', ...values);
+  const middle = values.length >> 1;
+  return op('||', joinedInHalves(values.slice(0, middle)), joinedInHalves(values.slice(middle)));
+}
+
 export const texts: readonly Builtin[] = [
-  { name: '||', parameters: ['shown...'], check: someText, sql: ({ values }) => op('||', ...values) },
+  { name: '||', parameters: ['shown...'], check: someText, sql: ({ values }) => joinedInHalves(values) },
   {
     name: 'concat',
     doc: {

@@ -20,7 +20,7 @@ import { textCalls } from './texts.ts';
 export type Calls = Readonly<Record<string, (call: CallSql) => Sql | undefined>>;
 
 /** The built-ins whose own forms were checked for Teradata. */
-const unchanged = `and,or,not,is null,is not null,||,lower,lookup,or forever,to_instant,to_local,min,max,row_number,rank,dense_rank,first_value,last_value`;
+const unchanged = `and,or,not,is null,is not null,||,+ …,lower,lookup,or forever,to_instant,to_local,min,max,row_number,rank,dense_rank,first_value,last_value`;
 
 const comparison = (operator: Operator) => (call: CallSql) => compare(operator, call.typeAt(0), ...call.values);
 const allShared = (call: CallSql) => call.values.map((_, at) => call.shared(at));

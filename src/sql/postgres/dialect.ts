@@ -1,16 +1,34 @@
 import { typeName } from '../../model/type.ts';
+import { form, inBoth } from '../build.ts';
 import type { Dialect } from '../dialect.ts';
 import { type Fencing, withFences } from '../fences.ts';
 import { isBareName } from '../keywords.ts';
 import { inPieces } from '../pieces.ts';
+import type { Form, Respelling, Sql } from '../tree.ts';
 import { detachDependents, reattachDependents } from './dependents.ts';
 import { quoteName, quoteText } from './quote.ts';
 import { seclude } from './seclude.ts';
 
 const longestVarchar = 10_485_760;
 
+/** A function takes at most 100 arguments, but an array has any number of items. */
+const joining =
+  (few: string, many: (...args: Sql[]) => Sql) =>
+  (...args: Sql[]) =>
+    args.length > 100 ? many(...args) : form(inBoth(few), ...args);
+
+const concat = joining('concat($*)', (...texts) => form('concat(variadic array[$*])', ...texts));
+const concatWith = joining('concat_ws($*)', (separator, ...texts) =>
+  form('concat_ws($1, variadic $2)', separator, form('array[$*]', ...texts)),
+);
+
+function spelling(spelt: Form): Respelling | undefined {
+  if (typeof spelt !== 'string') return spelt.postgres;
+  return spelt === 'concat($*)' ? concat : spelt === 'concat_ws($*)' ? concatWith : spelt;
+}
+
 const fencing: Fencing = {
-  spelling: (form) => (typeof form === 'string' ? form : form.postgres),
+  spelling,
   mostReads: (written) => Math.max(100, 16 * written),
 };
 
@@ -40,6 +58,7 @@ export const postgres: Dialect = {
   temporarySchema: 'pg_temp',
   identifier: (name) => (isBareName(name) ? name : quoteName(name)),
   text: quoteText,
+  spelling,
   type(type) {
     if (type.kind === 'text') return (type.length ?? Infinity) > longestVarchar ? 'text' : `varchar(${type.length})`;
     if (type.kind === 'null' || type.kind === 'unknown') return 'text';
