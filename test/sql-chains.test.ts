@@ -19,15 +19,18 @@ test('a long chain of named queries is cut where the engine plans it slowly', ()
 
 test('a cut takes in the named queries that lead to it alone', () => {
   const link = (name, ...reads) => ({ name, reads, query: select([NULL]), planApart: name.startsWith('cut') });
-  const pieces = inPieces([
-    link('a'),
-    link('twice', 'a'),
-    link('b', 'twice'),
-    link('cut1', 'b'),
-    link('c', 'cut1', 'twice'),
-    link('cut2', 'c'),
-    link('d', 'cut2'),
-  ]);
+  const pieces = inPieces({
+    ...select([NULL]),
+    with: [
+      link('a'),
+      link('twice', 'a'),
+      link('b', 'twice'),
+      link('cut1', 'b'),
+      link('c', 'cut1', 'twice'),
+      link('cut2', 'c'),
+      link('d', 'cut2'),
+    ],
+  }).with;
   const outline = pieces.map(({ name, query }) => [...(query.with ?? []).map((inner) => inner.name), name].join(' '));
   expect(outline).toEqual(['a', 'twice', 'b cut1', 'c cut2', 'd']);
 });

@@ -1,7 +1,7 @@
 import type { TableName } from '../model/stored.ts';
 import type { Type } from '../model/type.ts';
 import type { Client, Grammar, PrintKit } from './grammar.ts';
-import type { DialectName, Form, NamedQuery, Respelling, Sql, Window } from './tree.ts';
+import type { Chain, DialectName, Form, Respelling, Sql, Window } from './tree.ts';
 
 /** What an engine can do. A plan asks for these, never for the engine's name. */
 export interface Capabilities {
@@ -65,8 +65,8 @@ export interface Dialect {
   readonly spelling?: (form: Form) => Respelling | null | undefined;
   /** A window as the engine takes it for a function. */
   readonly window?: (call: Sql, window: Window) => Window;
-  /** Named queries as the engine plans them quickly. */
-  readonly forPlanner?: (named: readonly NamedQuery[]) => readonly NamedQuery[];
+  /** A chain of named queries as the engine takes it, and plans it quickly. */
+  readonly forPlanner?: (chain: Chain) => Chain;
   /** The rows of an array's items and places, where a select cannot unnest it among its columns. */
   readonly items?: (array: string) => string;
   readonly translation?: Translation;

@@ -1,6 +1,6 @@
 import { present } from '../model/errors.ts';
 import { templateOf } from './template.ts';
-import type { Form, NamedQuery, Output, Respelling, Select, Sql } from './tree.ts';
+import type { Chain, Form, NamedQuery, Output, Respelling, Select, Sql } from './tree.ts';
 
 export interface Fencing {
   readonly spelling: (form: Form) => Respelling | null | undefined;
@@ -14,10 +14,7 @@ export interface Fencing {
  * To move a filter toward its table, or to merge selects, an engine spells out every column that is read. A chain of
  * values that each read the last one twice would double at every step, so it is cut with a fence.
  */
-export function withFences(
-  named: readonly NamedQuery[],
-  { spelling, mostReads, fence }: Fencing,
-): readonly NamedQuery[] {
+export function withFences(chain: Chain, { spelling, mostReads, fence }: Fencing): Chain {
   const reads = new Map<string, number>();
   let written = 0;
 
@@ -53,7 +50,7 @@ export function withFences(
     return count > mostReads(written) && (star === true || columns[0]?.as === undefined);
   }
 
-  return named.map((item) => {
+  const named = chain.with.map((item): NamedQuery => {
     const { query } = item;
     if (query.kind !== 'select' || query.from?.kind !== 'named' || (query.computeOnce && !fence)) return item;
     const long = query.columns.filter((output) => needsFence(output, query));
@@ -65,4 +62,5 @@ export function withFences(
     );
     return { ...item, query: { ...query, columns } };
   });
+  return { ...chain, with: named };
 }

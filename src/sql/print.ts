@@ -3,7 +3,7 @@ import { memoized } from '../model/memoized.ts';
 import type { TableName } from '../model/stored.ts';
 import type { Dialect } from './dialect.ts';
 import { expressionPrinter, joined } from './print-expression.ts';
-import type { From, Output, Query, Select, Sql, Statement } from './tree.ts';
+import type { Chain, From, Output, Query, Select, Sql, Statement } from './tree.ts';
 
 export interface Printer {
   statement(statement: Statement): string;
@@ -15,6 +15,8 @@ export interface Printer {
 const lineWidth = 100;
 const lineStartAt = memoized((depth: number) => `\n${'  '.repeat(depth)}`);
 const star: Output = { sql: { kind: 'form', form: '*', args: [] } };
+
+const isChain = (query: Query): query is Chain => query.kind === 'select' && query.with?.at(-1)?.reads !== undefined;
 
 /** `standIn` may give the text that a template has in a table's place. */
 export function printerFor(dialect: Dialect, standIn?: (table: TableName) => string | undefined): Printer {
@@ -130,14 +132,15 @@ export function printerFor(dialect: Dialect, standIn?: (table: TableName) => str
     return lines;
   }
 
-  function queryLines(node: Query): string[] {
+  function queryLines(given: Query): string[] {
+    const node = isChain(given) ? (dialect.forPlanner?.(given) ?? given) : given;
     const body =
       node.kind === 'select'
         ? selectLines(node)
         : node.parts.flatMap((part, index) => (index > 0 ? ['union all', ...selectLines(part)] : selectLines(part)));
     if (!node.with?.length) return body;
     const apart = dialect.planApart ? `${dialect.planApart} ` : '';
-    const named = (dialect.forPlanner?.(node.with) ?? node.with).map(
+    const named = node.with.map(
       (item) => `${name(item.name)} as ${item.planApart ? apart : ''}${bracketed(item.query, true)}`,
     );
     return [`with ${joined(named, `,${newline}`)}`, ...body];

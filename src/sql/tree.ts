@@ -112,6 +112,9 @@ export interface UnionAll {
 
 export type Query = Select | UnionAll;
 
+/** A select of the last of some named queries. */
+export type Chain = Select & { readonly with: readonly NamedQuery[] };
+
 export interface NamedQuery {
   readonly name: string;
   readonly query: Query;

@@ -128,15 +128,17 @@ describe.runIf(postgresUrl)('on Postgres', () => {
     }));
 
   test.each([
-    [400, { status: 'loaded', accepted: 1 }],
-    [1000, { status: 'failed', message: expect.stringContaining('too wide for Postgres') }],
+    [600, { status: 'loaded', accepted: 1, quarantined: 1, faults: [{ column_name: 'c598', value: 'x' }] }],
+    [1601, { status: 'failed', message: expect.stringContaining('too wide for Postgres') }],
   ])('a file of %i columns loads, or the message says why not', (width, outcome) =>
-    inScene(postgres, async ({ map, project, write }) => {
+    inScene(postgres, async ({ map, project, rows, write }) => {
       const names = Array.from({ length: width }, (_, index) => `c${index}`);
       const columns = Object.fromEntries(names.map((name) => [name, 'integer']));
-      write('wide.csv', `${names}\n${names.map((_, index) => ` +${index}`)}\n`);
-      map({}, { sources: { 'shop.items': { file: 'wide.csv', columns } } });
+      const line = (bad: number) => names.map((_, index) => (index === bad ? 'x' : ` +${index}`));
+      write('wide.csv', `${names}\n${line(-1)}\n${line(598)}\n`);
+      map({ on_error: 'quarantine' }, { sources: { 'shop.items': { file: 'wide.csv', columns } } });
       expect((await run(project)).targets).toMatchObject([outcome]);
+      if (outcome.accepted) expect(await rows('select c0, c39, c40, c599 from dw.stock')).toEqual(['0,39,40,599']);
     }),
   );
 });

@@ -41,7 +41,7 @@ export const duckdb: Dialect = {
   text: quoteText,
   type: (type) =>
     type.kind === 'text' || type.kind === 'null' || type.kind === 'unknown' ? 'varchar' : typeName(type),
-  forPlanner: (named) => inPieces(withFences(named, fencing)),
+  forPlanner: (chain) => inPieces(withFences(chain, fencing)),
   begin: 'begin',
   sessionSettings: ["set TimeZone = 'UTC'"],
 };

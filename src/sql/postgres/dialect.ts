@@ -5,6 +5,7 @@ import { type Fencing, withFences } from '../fences.ts';
 import { isBareName } from '../keywords.ts';
 import { inPieces } from '../pieces.ts';
 import type { Form, Respelling, Sql } from '../tree.ts';
+import { withBundles } from './bundles.ts';
 import { detachDependents, reattachDependents } from './dependents.ts';
 import { quoteName, quoteText } from './quote.ts';
 import { seclude } from './seclude.ts';
@@ -78,6 +79,10 @@ export const postgres: Dialect = {
   dependents: { detach: detachDependents, reattach: reattachDependents },
   seclude,
   computeOnce: 'offset 0',
-  forPlanner: (named) => inPieces(withFences(named, fencing)),
+  forPlanner(chain) {
+    const fenced = withFences(chain, fencing);
+    // Postgres 15 does not find the fields of a row from inside a nested `with`.
+    return withBundles(fenced) ?? inPieces(fenced);
+  },
   planApart: 'materialized',
 };

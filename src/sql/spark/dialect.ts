@@ -49,7 +49,7 @@ export const spark: Dialect = {
   spelling: sparkSpelling,
   window: sparkWindow,
   items: (array) => `lateral inline(transform(${array}, (_item, _at) -> (_item, _at + 1)))`,
-  forPlanner: (named) => withFences(named, fencing),
+  forPlanner: (chain) => withFences(chain, fencing),
   grammar: sparkGrammar,
   modelsOnly: true,
   begin: 'begin',
