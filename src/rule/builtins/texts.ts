@@ -1,6 +1,7 @@
 import { present } from '../../model/errors.ts';
 import { type Type, types } from '../../model/type.ts';
 import { butInSpark, form, integer, op, text } from '../../sql/build.ts';
+import type { Sql } from '../../sql/tree.ts';
 import { mergedTraits } from '../coerce.ts';
 import { constantOf, type Expr } from '../expr.ts';
 import type { Builtin, CallCheck } from './builtin.ts';
