@@ -93,13 +93,9 @@ export function findNews(kept: Kept, staged: Staged, deletions: Select, doubt: S
     isNull(column(own.found, 'stored')),
     target.inferredInto ? column('is_inferred', 'stored') : FALSE,
     differ(keeping.tracked, incoming, stored),
-    keeping.feed === 'full'
-      ? anyIn(
-          returns,
-          and(sameKey(target.key, 'returns', 'incoming'), op('=', effective, column('valid_from', 'returns'))),
-        )
-      : FALSE,
+    keeping.feed === 'full' ? notNull(column('valid_from', 'returns')) : FALSE,
   );
+  const isBack = and(sameKey(target.key, 'returns', 'incoming'), op('=', effective, column('valid_from', 'returns')));
   const about = (at: Sql, isDeleted: Sql, absent: Sql) => [
     { sql: at, as: own.effective },
     { sql: isDeleted, as: own.deleted },
@@ -113,6 +109,7 @@ export function findNews(kept: Kept, staged: Staged, deletions: Select, doubt: S
         from: named(versions(kept, target.columns), 'stored'),
         on: and(sameKey(target.key, 'incoming', 'stored'), op('=', effective, column('valid_from', 'stored'))),
       },
+      ...(keeping.feed === 'full' ? [{ type: 'left', from: returns, on: isBack } as const] : []),
       ...(keeping.deleted
         ? [
             {

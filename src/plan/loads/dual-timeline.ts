@@ -77,11 +77,11 @@ export function versionsAfter(kept: Kept, deletions: Query): Query {
   const real = unless(column(own.deleted, 'news'));
   const placeholder = inferredInto ? column('is_inferred', 'before') : FALSE;
   const realNews = (test: Sql) => and(sameKey(key, 'news', 'before'), real, test);
-  const superseded = and(placeholder, anyIn(news, realNews(op('<=', effective, start))));
+  const stays = inferredInto ? noneIn(news, and(placeholder, realNews(op('<=', effective, start)))) : TRUE;
   const parts = [
     events(kept, {
       from: before,
-      where: unless(superseded),
+      where: stays,
       value: only(carried(kept), 'before'),
       at: start,
       deleted: FALSE,

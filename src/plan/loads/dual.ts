@@ -1,19 +1,5 @@
 import type { TableName } from '../../model/stored.ts';
-import type { Field } from '../../rule/expr.ts';
-import {
-  and,
-  column,
-  FALSE,
-  form,
-  isNull,
-  op,
-  or,
-  select,
-  subquery,
-  TRUE,
-  table as tableFrom,
-  unless,
-} from '../../sql/build.ts';
+import { and, column, FALSE, form, isNull, op, or, select, TRUE, table as tableFrom, unless } from '../../sql/build.ts';
 import type { Query, Sql, Statement } from '../../sql/tree.ts';
 import { addMember } from '../member.ts';
 import { analyze } from '../statements.ts';
@@ -108,12 +94,14 @@ function record(kept: Kept, deletions: Kept): Statement[] {
   const asked = column('valid_from', 'before');
   const covered = and(
     column('is_inferred', 'before'),
-    sameKey(key, 'before', 'fresh'),
-    op('<=', column('valid_from', 'fresh'), asked),
-    unless(op('<=', end, asked)),
+    sameKey(key, 'before', 'stored'),
+    op('<=', column('valid_from', 'stored'), asked),
+    unless(op('<=', column('valid_to', 'stored'), asked)),
   );
-  const inherited = ({ name }: Field) =>
-    subquery(select([form('max($1)', column(name, 'before'))], { from: before, where: covered }));
+  const heirs = {
+    from: tableFrom(afterTable, 'stored'),
+    joins: [{ type: 'inner', from: before, on: covered }],
+  } as const;
   // What was recorded and superseded at one load time was never known, so it leaves no row of zero length.
   const forget = (from: TableName): Statement => ({
     kind: 'delete',
@@ -140,7 +128,7 @@ function record(kept: Kept, deletions: Kept): Statement[] {
       from: after,
       where: unless(column(keptAsItWas, 'fresh')),
       values,
-      ...(target.inferredInto && { inherited }),
+      ...(target.inferredInto && { heirs }),
     }),
     {
       kind: 'update',

@@ -17,7 +17,7 @@ import {
   table as tableFrom,
   unless,
 } from '../../sql/build.ts';
-import type { From, Join, Output, Sql, Statement } from '../../sql/tree.ts';
+import type { From, Join, Output, Select, Sql, Statement } from '../../sql/tree.ts';
 import { isMember } from '../member.ts';
 import { counterPrefix, stateOf } from '../state.ts';
 import { anyIn, type Kept, keyGrouping, keyValues, named, of, passed, sameKey } from './kept.ts';
@@ -91,44 +91,45 @@ export interface NewRows {
   readonly where?: Sql;
   /** Every column to fill but the surrogates. */
   readonly values: readonly Required<Output>[];
-  /** A number that a version takes over from a placeholder. */
-  readonly inherited?: (field: Field) => Sql;
+  /** The new versions, as `stored`, joined to the placeholders whose numbers they take over, as `before`. */
+  readonly heirs?: Pick<Select, 'from' | 'joins'>;
 }
 
 /** Inserts rows with their surrogates: the numbers that their key or version has had, or else the next ones. */
-export function insertNumbered(kept: Kept, { from, where, values, inherited }: NewRows): Statement {
+export function insertNumbered(kept: Kept, { from, where, values, heirs }: NewRows): Statement {
   const { target, table } = kept;
   const joins: Join[] = [];
   const numbers = kept.keeping.surrogates.map(({ field, of: kind }, index) => {
     const perVersion = isPerVersion(kept, kind);
-    const alias = `earlier_${index + 1}`;
-    // Only a history still has a key or a version that is inserted again.
-    const recurs = target.load === 'dual_history' || (target.load === 'history' && !perVersion);
-    if (recurs) {
-      const identity = identityOf(kept, perVersion);
-      // A placeholder's number has gone to the version that completed it, which may start at another moment.
-      const lent = perVersion && target.inferredInto ? column('is_inferred', 'stored') : FALSE;
-      const earlier = select([...identity, { sql: form('max($1)', column(field.name, 'stored')), as: field.name }], {
-        from: tableFrom(table, 'stored'),
-        where: and(
-          unless(isMember(target, of('stored'))),
-          unless(lent),
-          anyIn(from, sameKey(target.key, 'stored', 'fresh')),
-        ),
-        groupBy: keyGrouping(
-          kept,
-          identity.map(({ sql }) => sql),
-        ),
-      });
+    const identity = identityOf(kept, perVersion);
+    /** Joins the highest number that `holder` has for each key or version among some rows. */
+    function lookedUp(alias: string, holder: string, rows: Pick<Select, 'from' | 'joins' | 'where'>): Sql {
+      const groupBy = keyGrouping(
+        kept,
+        identity.map(({ sql }) => sql),
+      );
+      const highest = { sql: form('max($1)', column(field.name, holder)), as: field.name };
       const on = and(
         sameKey(target.key, 'fresh', alias),
         ...(perVersion ? [op('=', column('valid_from', 'fresh'), column('valid_from', alias))] : []),
       );
-      joins.push({ type: 'left', from: named(earlier, alias), on });
+      joins.push({ type: 'left', from: named(select([...identity, highest], { ...rows, groupBy }), alias), on });
+      return column(field.name, alias);
     }
-    const had = recurs
-      ? coalesce(...(perVersion && inherited ? [inherited(field)] : []), column(field.name, alias))
-      : undefined;
+    // Only a history still has a key or a version that is inserted again.
+    const recurs = target.load === 'dual_history' || (target.load === 'history' && !perVersion);
+    // A placeholder's number has gone to the version that completed it, which may start at another moment.
+    const lent = perVersion && target.inferredInto ? column('is_inferred', 'stored') : FALSE;
+    const earlier = {
+      from: tableFrom(table, 'stored'),
+      where: and(
+        unless(isMember(target, of('stored'))),
+        unless(lent),
+        anyIn(from, sameKey(target.key, 'stored', 'fresh')),
+      ),
+    };
+    const inherited = recurs && perVersion && heirs ? [lookedUp(`inherited_${index + 1}`, 'before', heirs)] : [];
+    const had = recurs ? coalesce(...inherited, lookedUp(`earlier_${index + 1}`, 'stored', earlier)) : undefined;
     const place = over(form('dense_rank()'), {
       partition: had ? [isNull(had)] : [],
       order: inOrder(kept, 'fresh', perVersion),

@@ -74,6 +74,8 @@ export const postgres: Dialect = {
     'set extra_float_digits = 1',
     'set standard_conforming_strings = on',
     'set jit = off',
+    // A list of keys that outgrows it is searched from its start for each row.
+    "set work_mem = '128MB'",
     'set client_min_messages = warning',
   ],
   dependents: { detach: detachDependents, reattach: reattachDependents },
