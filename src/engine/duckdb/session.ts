@@ -18,7 +18,7 @@ function browsedColumnsOf(result: DuckDBResult): StoredColumn[] {
   );
 }
 
-/** About 200 converted columns. From there on, DuckDB spends longer on placing projections than on all the rest. */
+/** About 200 converted columns. From there on, DuckDB spends longer on two of its optimisers than they can save. */
 const longestPlaced = 200_000;
 
 export class DuckDbSession implements Session {
@@ -49,7 +49,7 @@ export class DuckDbSession implements Session {
 
   async #run(sql: string): ReturnType<DuckDBConnection['run']> {
     if (sql.length > longestPlaced)
-      (await this.#connection.run("set disabled_optimizers = 'projection_placement'")).closeSync();
+      (await this.#connection.run("set disabled_optimizers = 'projection_placement,common_subexpressions'")).closeSync();
     return this.#connection.run(sql);
   }
 
