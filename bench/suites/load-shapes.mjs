@@ -3,6 +3,7 @@ import { dump } from 'js-yaml';
 import { withDatabase } from '../lib/duckdb.mjs';
 import { remove, write } from '../lib/files.mjs';
 import { memoryWithin, within } from '../lib/goals.mjs';
+import { root } from '../lib/paths.mjs';
 import { execute } from '../lib/process.mjs';
 import { expect } from '../lib/verify.mjs';
 import { mapwright } from '../tools/mapwright.mjs';
@@ -18,7 +19,23 @@ const first = { args: ['run'], loadsBefore: 0 };
 const second = { args: ['run'], loadsBefore: 1 };
 const preview = { args: ['preview', 'out'], loadsBefore: 0 };
 const profile = { args: ['profile', 'feed'], loadsBefore: 0 };
-const rollback = { args: ['rollback'], loadsBefore: 2 };
+const query = { args: ['query', 'select * from "out"'], loadsBefore: 1, rowsOf: ({ rows }) => rows.length };
+const library = { args: [], loadsBefore: 0, script: 'library-run.mjs' };
+const rollback = {
+  args: ['rollback'],
+  loadsBefore: 2,
+  verify: ({ targets }) => expect('the outcome', targets.at(-1).outcome, 'restored'),
+};
+const test = { args: ['test'], loadsBefore: 0, verify: ({ passed }) => expect('tests passed', passed, 1) };
+const reconcile = {
+  args: ['reconcile'],
+  loadsBefore: 0,
+  certified: true,
+  rowsOf: ({ targets }) => targets.find(({ name }) => name === 'out').current.rows,
+};
+
+const stored = (length) => shape.chain(length, 'table');
+const filtering = (length) => shape.chain(length, 'inline', { filters: true });
 
 const halfFaulty = (fault, load) => (rows) => shape.halfFaulty(rows, fault, load);
 
@@ -30,12 +47,23 @@ const cases = [
   ['columns of a table', 100, shape.wideTable, first],
   ['columns of a table of texts', 100, (width) => shape.wideTable(width, { asText: true }), first],
   ['columns of a history, all changed', 50, (width) => shape.wide(width, { load: 'history' }), second],
-  ['stored targets in a chain', 20, (length) => shape.chain(length, 'table'), first],
+  ['columns of CSV, queried', 50, shape.wide, query],
+  ['columns of CSV, tested', 50, (width) => shape.withTest(shape.wide(width)), test],
+  ['columns of CSV, reconciled', 50, (width) => shape.governed(shape.wide(width)), reconcile],
+  ['stored targets in a chain', 20, stored, first],
+  ['stored targets in a chain, through the library', 20, stored, library],
+  ['stored targets in a chain, previewed', 20, stored, preview],
+  ['stored targets in a chain, tested', 20, (length) => shape.withTest(stored(length)), test],
+  ['stored targets in a chain, reconciled', 20, (length) => shape.governed(stored(length)), reconcile],
+  ['stored targets in a chain, rolled back', 20, stored, rollback],
+  ['views in a chain', 10, (length) => shape.chain(length, 'view'), first],
+  ['inline targets that filter, with a repeated key', 10, (length) => shape.withRepeat(filtering(length)), first],
   ['inline targets in a chain', 20, (length) => shape.chain(length, 'inline'), first],
   ['branches of a case', 200, shape.branches, first],
-  ['terms of a sum', 25, shape.sum, first],
+  ['terms of a sum', 100, shape.sum, first],
   ['items of an in', 1000, shape.list, first],
   ['derives, each of the last', 20, shape.derives, first],
+  ['derives that read the last twice, filtered', 20, shape.cleanings, first],
   ['codes, tested and looked up', 10_000, shape.codes, first],
   ['small CSV files', 500, (count) => shape.smallFiles(count, 'csv'), first],
   ['small JSON Lines files', 500, (count) => shape.smallFiles(count, 'jsonl'), first],
@@ -46,13 +74,19 @@ const cases = [
   ['rows of a dual history, all changed', 100_000, halfFaulty('none', 'dual_history'), second],
 ];
 
-function contender(dir, name, { model, files, sql, accepted }, { args, loadsBefore }) {
+const acceptedRows = ({ targets, target = targets?.at(-1), rows }) => target?.accepted ?? rows;
+
+function contender(dir, name, { model, files, sql, accepted }, command) {
+  const { args, loadsBefore, certified, script, rowsOf = acceptedRows, verify } = command;
   const arrive = (day) => {
     for (const [path, text] of Object.entries(files(day))) write(dir, path, text);
   };
-  return mapwright(dir, args, {
+  const timed = mapwright(dir, args, {
     name,
-    setup: () => write(dir, 'mapwright.yaml', dump(model, { lineWidth: -1 })),
+    setup() {
+      write(dir, 'mapwright.yaml', dump(model, { lineWidth: -1 }));
+      if (certified) execute(mapwright(dir, ['certify', '--by', 'sales']).command);
+    },
     async reset() {
       remove(dir, database, `${database}.wal`);
       if (sql) await withDatabase(join(dir, database), (connection) => connection.run(sql));
@@ -62,11 +96,9 @@ function contender(dir, name, { model, files, sql, accepted }, { args, loadsBefo
       }
       arrive(loadsBefore);
     },
-    verify({ targets, target = targets?.at(-1), rows }) {
-      if (args === rollback.args) expect('the outcome', target.outcome, 'restored');
-      else expect('rows', target?.accepted ?? rows, accepted);
-    },
+    verify: verify ?? ((result) => expect('rows', rowsOf(result), accepted)),
   });
+  return script ? { ...timed, command: [process.execPath, join(root, 'bench', 'tools', script), dir] } : timed;
 }
 
 export function setup({ dir, scaled }) {

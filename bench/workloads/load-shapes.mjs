@@ -67,8 +67,14 @@ function narrow(targets, { rows = 1000, code = 'text', codeOf = (row) => `k${row
   };
 }
 
-export function chain(length, load) {
-  const link = (at) => ({ from: at === 0 ? 'feed' : `t${at - 1}`, key: ['id'], columns: { id: 'id', qty: 'qty + 1' } });
+/** With `filters`, each link filters on a value that may be faulty. */
+export function chain(length, load, { filters = false } = {}) {
+  const link = (at) => ({
+    from: at === 0 ? 'feed' : `t${at - 1}`,
+    key: ['id'],
+    ...(filters && { steps: [{ filter: `id <> -${at + 1}` }] }),
+    columns: { id: 'id', qty: 'qty + 1' },
+  });
   return narrow({ ...named(length - 1, (at) => [`t${at}`, { ...link(at), load }]), out: link(length - 1) });
 }
 
@@ -81,6 +87,48 @@ export const sum = (terms) => ruled(times(terms, (at) => (at % 2 ? 'qty' : 'id')
 export const list = (items) => ruled(`code in (${times(items, (at) => `'k${at * 3}'`).join(', ')})`);
 export const derives = (count) =>
   ruled(`d${count - 1}`, [{ derive: named(count, (at) => [`d${at}`, `${at === 0 ? 'qty' : `d${at - 1}`} + id`]) }]);
+export function cleanings(count) {
+  const last = (at) => (at === 0 ? 'code' : `d${at - 1}`);
+  const derive = named(count, (at) => [`d${at}`, `case when ${last(at)} = 'x${at}' then 'y' else ${last(at)} end`]);
+  return ruled(last(count), [{ derive }, { filter: `${last(count)} <> 'z'` }]);
+}
+
+/** A shape over `feed.csv` whose first row comes twice, so that its load needs every guard. */
+export function withRepeat({ model, files, accepted }) {
+  const repeating = (text) => `${text}${text.split('\n')[1]}\n`;
+  return {
+    model: { ...model, on_error: 'quarantine' },
+    files: (day) => ({ ...files(day), 'feed.csv': repeating(files(day)['feed.csv']) }),
+    accepted: accepted - 1,
+  };
+}
+
+/** A shape over `feed.csv`, with a test that gives its first row. */
+export function withTest(shape) {
+  const [names, cells] = shape
+    .files(0)
+    ['feed.csv'].split('\n', 2)
+    .map((line) => line.split(','));
+  const given = { feed: [named(names.length, (at) => [names[at], cells[at]])] };
+  return { ...shape, model: { ...shape.model, tests: { first: { target: 'out', given, expect: [{ id: 0 }] } } } };
+}
+
+/** A shape over `feed` that is READY, and so can be certified. */
+export function governed(shape) {
+  const owned = ([name, target]) => [name, { ...target, owner: 'sales', on_error: 'quarantine' }];
+  const { sources, targets } = shape.model;
+  const withUnit = ([name, type]) => [
+    name,
+    name !== 'id' && /^(?:integer|decimal)/.test(type) ? { type, unit: 1 } : type,
+  ];
+  const columns = Object.fromEntries(Object.entries(sources.feed.columns).map(withUnit));
+  const model = {
+    ...shape.model,
+    sources: { feed: { ...sources.feed, columns, owner: 'sales', contract: { version: 1 }, key: ['id'] } },
+    targets: Object.fromEntries(Object.entries(targets).map(owned)),
+  };
+  return { ...shape, model };
+}
 
 export const codes = (count) =>
   narrow(
