@@ -3,7 +3,7 @@ import { MapwrightError, present } from '../../model/errors.ts';
 import { hasColumns } from '../../plan/loads/describe.ts';
 import { ours } from '../../plan/ownership.ts';
 import { closeRun, logTargets, metaTables } from '../../plan/run-log.ts';
-import { transaction } from '../../plan/statements.ts';
+import { nestedLoops, transaction } from '../../plan/statements.ts';
 import { allRows } from '../../plan/undo/keep.ts';
 import { latestLoads, markRolledBack, restored, rolledBack } from '../../plan/undo/log.ts';
 import type { UndoRecord } from '../../plan/undo/record.ts';
@@ -78,6 +78,7 @@ export async function undoLoads(
   try {
     await send(loader, session, [
       transaction('begin'),
+      ...nestedLoops(loader.setting.dialect, 'off'),
       ...undoing(kept, (copy) => present(definitions.get(printer.table(copy))), setting),
     ]);
     for (const statement of attachments) await session.execute(statement);
