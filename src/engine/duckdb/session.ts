@@ -19,7 +19,8 @@ function browsedColumnsOf(result: DuckDBResult): StoredColumn[] {
 }
 
 /** About 200 converted columns. From there on, DuckDB spends longer on two of its optimisers than they can save. */
-const longestPlaced = 200_000;
+const longestOptimised = 200_000;
+const fewerOptimisers = "set disabled_optimizers = 'projection_placement,common_subexpressions'";
 
 export class DuckDbSession implements Session {
   readonly #connection: DuckDBConnection;
@@ -48,8 +49,7 @@ export class DuckDbSession implements Session {
   }
 
   async #run(sql: string): ReturnType<DuckDBConnection['run']> {
-    if (sql.length > longestPlaced)
-      (await this.#connection.run("set disabled_optimizers = 'projection_placement,common_subexpressions'")).closeSync();
+    if (sql.length > longestOptimised) (await this.#connection.run(fewerOptimisers)).closeSync();
     return this.#connection.run(sql);
   }
 
