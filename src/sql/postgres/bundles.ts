@@ -1,6 +1,6 @@
 import { present } from '../../model/errors.ts';
-import { column, form, mapColumns } from '../build.ts';
-import type { Chain, NamedQuery, Output, Select, Sql } from '../tree.ts';
+import { coalesce, column, eachColumn, form, mapColumns } from '../build.ts';
+import type { Chain, NamedQuery, Output, Query, Select, Sql } from '../tree.ts';
 
 /** A select has room for 1,664 entries, those that it sorts by included. */
 const widest = 1620;
@@ -17,13 +17,21 @@ function isTooWide(named: readonly NamedQuery[]): boolean {
   });
 }
 
-/** Postgres loses sight of a row's fields in a union, and SQL that a user wrote reads columns by their names. */
-const needsColumns = ({ query, reads }: NamedQuery) =>
-  query.kind === 'union' || (query.from?.kind === 'raw' && Boolean(reads?.length));
+/** The named queries whose columns SQL that a user wrote reads by their names. */
+const readByUser = (query: Query) => (query.kind === 'select' && query.from?.kind === 'raw' ? query.from.names : []);
+
+/** A bare text or NULL would have no type in a row. `coalesce` makes it text, as a select does, and leaves other types alone. */
+function withType(sql: Sql): Sql {
+  let isConstant = true;
+  eachColumn(sql, () => (isConstant = false));
+  return isConstant ? coalesce(sql) : sql;
+}
 
 /** If Postgres would refuse a chain for its width: the same, with the columns that each link adds bundled in rows. */
 export function withBundles(whole: Chain): Chain | undefined {
-  if (!isTooWide(whole.with) || whole.with.some(needsColumns)) return undefined;
+  // Postgres loses sight of a row's fields in a union.
+  if (!isTooWide(whole.with) || whole.with.some(({ query }) => query.kind === 'union')) return undefined;
+  const open = new Set([whole, ...whole.with.map(({ query }) => query)].flatMap(readByUser));
   const places = new Map<string, { readonly bundle: Sql; readonly field: number }>();
 
   const unbundled = (sql: Sql) =>
@@ -51,7 +59,7 @@ export function withBundles(whole: Chain): Chain | undefined {
       const [members, as] = [outputs.slice(start, start + bundleSize), `${link}$${bundles.length + 1}`];
       const bundle = column(as);
       members.forEach((member, at) => void places.set(present(member.as), { bundle, field: at + 1 }));
-      bundles.push({ sql: form('row($*)', ...members.map(({ sql }) => sql)), as });
+      bundles.push({ sql: form('row($*)', ...members.map(({ sql }) => withType(sql))), as });
     }
     return bundles;
   }
@@ -59,14 +67,14 @@ export function withBundles(whole: Chain): Chain | undefined {
   const named = whole.with.map((item): NamedQuery => {
     const { name, query, reads } = item;
     if (query.kind !== 'select' || !reads) return item;
-    // A first select reads stored columns, whose names may be those of any others.
-    const read = (sql: Sql) => (reads.length > 0 ? unbundled(sql) : sql);
+    // The columns of a table, or of a user's SQL, may have the names of any others.
+    const read = (sql: Sql) => (query.from?.kind === 'named' ? unbundled(sql) : sql);
     const passed = query.columns.flatMap(({ sql, as }) =>
       as === undefined && sql.kind === 'column' ? (places.get(sql.name)?.bundle ?? sql) : [],
     );
     const kept = [...new Set(passed)].map((sql) => ({ sql }));
     const own = query.columns.flatMap(({ sql, as }) => (as === undefined ? [] : { sql: read(sql), as }));
-    if (own.length < bundleSize) return { ...item, query: readingBundles(query, [...kept, ...own]) };
+    if (own.length < bundleSize || open.has(name)) return { ...item, query: readingBundles(query, [...kept, ...own]) };
     return { ...item, query: { ...readingBundles(query, [...kept, ...bundled(name, own)]), computeOnce: true } };
   });
   const outputs = whole.columns.map(({ sql, as = sql.kind === 'column' ? sql.name : undefined }) => ({
