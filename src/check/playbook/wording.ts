@@ -58,8 +58,9 @@ function wordsOf(node: Node): string[] {
   if (node.kind === 'cast') return [...inner.flat(), 'as', node.type.replace(/\(.*/, '')];
   if (node.kind !== 'call') return inner.flat();
   const operator = operatorWords[node.name];
+  const before = (place: number) => operatorWords[node.signs?.[place - 1]?.key ?? node.name] ?? [];
   return operator
-    ? inner.flatMap((words, place) => (place > 0 ? [operator, ...words] : words))
+    ? inner.flatMap((words, place) => (place > 0 ? [before(place), words].flat() : words))
     : [node.name, ...inner.flat()];
 }
 
