@@ -1,7 +1,7 @@
 import { dump } from 'js-yaml';
 import { describe, expect, test } from 'vitest';
 import { run } from '../src/index.ts';
-import { NULL, select } from '../src/sql/build.ts';
+import { column, form, integer, NULL, select, text } from '../src/sql/build.ts';
 import { duckdb } from '../src/sql/duckdb/dialect.ts';
 import { inPieces } from '../src/sql/pieces.ts';
 import { postgres } from '../src/sql/postgres/dialect.ts';
@@ -70,6 +70,54 @@ describe.each(engines)('on $name', (engine) => {
       expect(faults).toEqual(['32768', 'x']);
     });
   });
+
+  test('links with more columns than Postgres selects keep their constants, and their names for SQL that a user wrote', () =>
+    inSandbox(engine, async ({ rows, warehouse }) => {
+      const many = (stem, count, sql) => times(count, (at) => ({ sql: sql(at), as: `${stem}${at}` }));
+      const link = (name, input, columns, star = false) => ({
+        name,
+        reads: [input],
+        query: select(columns, { star, from: { kind: 'named', name: input } }),
+      });
+      const links = [
+        { name: 'first', reads: [], query: select(many('n', 900, integer)) },
+        link('second', 'first', [...many('t', 900, (at) => text(`t${at}`)), { sql: NULL, as: 'nothing' }], true),
+        link(
+          'shown',
+          'second',
+          many('n', 50, (at) => form('coalesce($1, $2) || $3', column('nothing'), column(`t${at}`), column('n899'))),
+        ),
+      ];
+      const from = { kind: 'raw', texts: ['select n1 from ', ''], names: ['shown'], as: 'written' };
+      const last = { name: 'last', reads: ['shown'], query: select([{ sql: column('n1'), as: 'found' }], { from }) };
+      const printer = printerFor(engine.name === 'duckdb' ? duckdb : postgres);
+      const [outside, inside] = [
+        select([], { with: links, star: true, from }),
+        select([column('found')], { with: [...links, last], from: { kind: 'named', name: 'last' } }),
+      ].map(printer.statement);
+      await warehouse.execute(`create table got as (${outside}) union all (${inside})`);
+      expect(await rows('select * from got')).toEqual(['t1899', 't1899']);
+    }));
+
+  test('a column that fails in a deep view stops only its readers, and shows them no personal value', () =>
+    inSandbox(engine, async ({ project, rows, write }) => {
+      const feed = { file: 'feed.csv', columns: { id: 'integer', code: { type: 'text', pii: 'name' } } };
+      const failing = { type: 'text', sql: 'cast(cast({{ code }} as integer) as text)', pii: 'none' };
+      const link = (at: number) => {
+        const columns = { id: 'id', code: at === 6 ? failing : 'code' };
+        return [`t${at}`, { load: 'view', layer: 'staging', from: at === 0 ? 'feed' : `t${at - 1}`, columns }];
+      };
+      const readers = { ids: { from: 't6', columns: { id: 'id' } }, codes: { from: 't6' } };
+      write(
+        'mapwright.yaml',
+        dump({ sources: { feed }, targets: { ...Object.fromEntries(times(7, link)), ...readers } }),
+      );
+      write('feed.csv', 'id,code\n1,Secret\n');
+      const { targets } = await run(project);
+      expect(await rows('select * from ids')).toEqual(['1']);
+      expect(targets.filter(({ status }) => status !== 'loaded')).toMatchObject([{ name: 'codes', status: 'failed' }]);
+      expect(JSON.stringify(targets)).not.toContain('Secret');
+    }));
 
   test('a chain of views is judged link by link, and its last view reads the others', () => {
     const link = (at: number) => {

@@ -105,7 +105,7 @@ export function rawShape(planner: Planner, source: CheckedSource): Omit<Extract<
 function readRows(planner: Planner, dataset: CheckedDataset, prefix: string, knownAt: Expr | undefined): Rows {
   const isGiven = planner.setting.given?.has(dataset);
   if (dataset.kind === 'target' && dataset.load === 'inline' && !isGiven) return readInline(planner, dataset, prefix);
-  const [stored, copy] = [planner.setting.relationOf(dataset), planner.setting.copies?.get(dataset)];
+  const [stored, copy] = [planner.setting.relationOf(dataset), planner.setting.viewCopies?.get(dataset)];
   const relation = copy ? { ...stored, table: copy } : stored;
   if (dataset.kind === 'target')
     return readStored(planner, dataset, prefix, relation, scanOfTarget(planner, dataset, relation, knownAt));

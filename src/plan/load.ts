@@ -1,5 +1,4 @@
 import type { CheckedTarget } from '../check/checked.ts';
-import { inputsOf, isStored } from '../check/inputs.ts';
 import { present } from '../model/errors.ts';
 import { beside, errorsSuffix } from '../model/placement.ts';
 import type { Load } from '../model/project.ts';
@@ -26,7 +25,7 @@ import { ensureTable, ours } from './ownership.ts';
 import type { Mode, Planner, Rows } from './rows.ts';
 import { unjudged } from './rows.ts';
 import type { Setting } from './setting.ts';
-import { nestedLoops } from './statements.ts';
+import { nestedLoops, pinAbove } from './statements.ts';
 import { planLoadChecks } from './steps/aggregate.ts';
 import { type Tally, tally } from './tally.ts';
 import type { UndoRecord } from './undo/record.ts';
@@ -137,9 +136,10 @@ function plan(
   const errors = beside(table, errorsSuffix);
   const destination = { target, setting, table, found: ours(setting.found(table)) };
   refuseOtherLoad(target, destination.found);
-  const above = [...inputsOf(target)].filter(isStored).map((dataset) => setting.relationOf(dataset).table);
-  const pins: Statement[] = setting.dialect.can.locksNames && above.length > 0 ? [{ kind: 'pin', tables: above }] : [];
-  const prepare = [...pins, ...ensureTable(setting.found(errors), errors, errorsColumns, 'errors')];
+  const prepare = [
+    ...pinAbove(target, setting),
+    ...ensureTable(setting.found(errors), errors, errorsColumns, 'errors'),
+  ];
   const planner = plannerFor(target, setting, mode === 'hopeful' ? 'trusting' : mode);
   // Without one snapshot, rows that are read twice may not be the same rows.
   const staging = {

@@ -12,7 +12,7 @@ export interface Setting {
   /** Where a source or a stored target is read from. */
   readonly relationOf: (dataset: CheckedDataset) => Relation;
   /** Temporary tables that hold the rows of views, and are read in their place. */
-  readonly copies?: ReadonlyMap<CheckedDataset, TableName> | undefined;
+  readonly viewCopies?: ReadonlyMap<CheckedDataset, TableName> | undefined;
   /** What is in the warehouse under a name before the load. */
   readonly found: (table: TableName) => StoredTable | undefined;
   /** A parameter's value in its standard spelling. */

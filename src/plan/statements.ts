@@ -1,3 +1,5 @@
+import type { CheckedTarget } from '../check/checked.ts';
+import { inputsOf, isStored } from '../check/inputs.ts';
 import { present } from '../model/errors.ts';
 import type { TableName } from '../model/stored.ts';
 import { column, exists, form, inBoth, integer, op, select, subquery, text } from '../sql/build.ts';
@@ -12,6 +14,12 @@ export function lock({ can }: Dialect, action: 'take' | 'release', { schema, nam
   if (!can.locksNames) return [];
   const call = action === 'take' ? 'pg_advisory_lock' : 'pg_advisory_unlock';
   return [select([form(`${call}(hashtextextended($1, 0))`, text(`mapwright ${schema}.${name}`))])];
+}
+
+/** Comes first in a transaction, whose snapshot would show a table that another load is refilling as empty. */
+export function pinAbove(target: CheckedTarget, { dialect, relationOf }: Setting): Statement[] {
+  const tables = [...inputsOf(target)].filter(isStored).map((dataset) => relationOf(dataset).table);
+  return dialect.can.locksNames && tables.length > 0 ? [{ kind: 'pin', tables }] : [];
 }
 
 /** Statistics for the loads that follow at once. A small sample is quick, and the server takes a full one later. */

@@ -66,14 +66,14 @@ export async function loadTarget(shared: Loader, session: Session, target: Check
       const found = ours(loader.setting.found(place));
       const key = found ? sliceableKey(target, found) : [];
       const cuts = found && key.length > 0 ? await loader.warehouse.keyCuts?.(session, found, key) : undefined;
-      const copies = await copyViewsAbove(loader, session, target);
+      const viewCopies = await copyViewsAbove(loader, session, target);
       const recording = await startRecording(loader, session, target);
       return attempt(
         loader,
         session,
         target,
         (given, mode) => {
-          const setting = { ...given, cuts, copies, undoable: recording.keeps };
+          const setting = { ...given, cuts, viewCopies, undoable: recording.keeps };
           return withUndo(target, setting, planLoad(target, setting, mode), loader.undo?.definitions.get(target));
         },
         (staged) => commit(loader, session, target, staged, recording),

@@ -1,6 +1,8 @@
 import type { CheckedDataset, CheckedTarget } from '../check/checked.ts';
+import { inputsOf, isStored } from '../check/inputs.ts';
 import type { Session } from '../engine/warehouse.ts';
 import { DataError, MapwrightError, Refusal } from '../model/errors.ts';
+import { reachable } from '../model/reachable.ts';
 import { emptyResult, type Loader, rollBack } from './attempt.ts';
 import type { RunEvent, TargetResult } from './results.ts';
 import { schedule } from './schedule.ts';
@@ -15,6 +17,13 @@ function todoAbove(dataset: CheckedDataset): CheckedTarget | undefined {
       dataset.kind === 'target' && dataset.todo.length > 0 ? dataset : dataset.reads.map(todoAbove).find(Boolean),
     );
   return todos.get(dataset);
+}
+
+/** Reading a view runs its SQL, and that of the views above it, on all that they read. */
+function meetsPersonalData(target: CheckedTarget): boolean {
+  const viewsRead = (reader: CheckedTarget) =>
+    [...inputsOf(reader)].filter(isStored).filter(({ load }) => load === 'view');
+  return [...reachable([target], viewsRead)].some(({ personal }) => personal.all.size > 0);
 }
 
 function reasonToSkip(target: CheckedTarget, above: readonly TargetResult[]): MapwrightError | undefined {
@@ -59,7 +68,7 @@ export async function runTargets(
     } catch (error) {
       await rollBack(session, loader);
       if (signal?.aborted) return emptyResult(loader, target, 'skipped', stopped);
-      if (error instanceof DataError && target.personal.all.size > 0)
+      if (error instanceof DataError && meetsPersonalData(target))
         return emptyResult(loader, target, 'failed', error.discreet);
       if (error instanceof MapwrightError)
         return emptyResult(loader, target, error instanceof Refusal ? 'blocked' : 'failed', error);

@@ -1,13 +1,11 @@
 import type { CheckedDataset, CheckedTarget } from '../check/checked.ts';
 import { inputsOf, isStored } from '../check/inputs.ts';
 import type { Session } from '../engine/warehouse.ts';
-import { present } from '../model/errors.ts';
+import { MapwrightError, present } from '../model/errors.ts';
 import { weaklyMemoized } from '../model/memoized.ts';
 import type { TableName } from '../model/stored.ts';
-import { statisticsOf } from '../plan/layout.ts';
-import { viewQuery } from '../plan/loads/view.ts';
-import type { Statement } from '../sql/tree.ts';
-import type { Loader } from './attempt.ts';
+import { copyView } from '../plan/loads/view.ts';
+import { type Loader, rollBack } from './attempt.ts';
 import { send } from './send.ts';
 
 /** A chain of this many views is read as it is. */
@@ -23,7 +21,11 @@ function depthOf(target: CheckedTarget): number {
   return depth;
 }
 
-const copiesIn = weaklyMemoized((_: Session) => ({ tables: new Map<CheckedDataset, TableName>(), made: 0 }));
+const copiesIn = weaklyMemoized((_: Session) => ({
+  tables: new Map<CheckedDataset, TableName>(),
+  failed: new Set<CheckedTarget>(),
+  made: 0,
+}));
 
 /**
  * Reading a view computes all the views above it, so the time of a chain would grow with the square of its length. The
@@ -41,33 +43,32 @@ export async function copyViewsAbove(
     [...inputsOf(reader)]
       .filter(isStored)
       .filter((input) => depthOf(input) > deepestRead && relations.isWritten(input));
-  const spent = new Set<CheckedTarget>();
+  const spent = new Set<CheckedDataset>();
 
   async function copy(view: CheckedTarget): Promise<void> {
-    if (copies.tables.has(view)) return;
+    if (copies.tables.has(view) || copies.failed.has(view)) return;
     for (const input of deepAbove(view)) {
       await copy(input);
       spent.add(input);
     }
-    const opened = await relations.open(view, session, setting);
-    const query = viewQuery(view, {
-      ...setting,
-      relationOf: (input) => present(opened.get(input)),
-      copies: copies.tables,
-    });
     const table = { name: `mapwright_view_${++copies.made}` };
-    const create: Statement = { kind: 'create table as', table, query };
-    await send(loader, session, [
-      create,
-      ...(setting.dialect.can.needsStatistics ? statisticsOf(setting.dialect, create) : []),
-    ]);
-    copies.tables.set(view, table);
+    try {
+      const opened = await relations.open(view, session, setting);
+      const relationOf = (input: CheckedDataset) => present(opened.get(input));
+      await send(loader, session, copyView(view, { ...setting, relationOf, viewCopies: copies.tables }, table));
+      copies.tables.set(view, table);
+    } catch (error) {
+      if (!(error instanceof MapwrightError) || loader.signal?.aborted) throw error;
+      // A copy needs all the columns, and room for them in a row. The view itself gives a reader only those that it asks for.
+      await rollBack(session, loader);
+      copies.failed.add(view);
+    }
   }
 
   const needed = deepAbove(target);
   for (const view of needed) await copy(view);
-  for (const view of [...spent].filter((each) => !needed.includes(each))) {
-    const table = present(copies.tables.get(view));
+  for (const [view, table] of copies.tables) {
+    if (!spent.has(view) || needed.some((each) => each === view)) continue;
     copies.tables.delete(view);
     await send(loader, session, [{ kind: 'drop', object: 'table', table }]);
   }

@@ -25,7 +25,7 @@ export interface FileCopy {
 }
 
 /** A copy has one shape however this load happened to read the file, so that `run` and scripts can take turns. */
-export function fileCopies({ target, table, setting }: Destination): FileCopy[] {
+export function fileCopies({ target, table, setting }: Omit<Destination, 'found'>): FileCopy[] {
   return [...inputsOf(target)].filter(isFile).map((source, index) => {
     const read = setting.relationOf(source);
     const isText = read.cells === true && !read.nativeDates;

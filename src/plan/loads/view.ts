@@ -1,24 +1,41 @@
 import type { CheckedDataset, CheckedTarget } from '../../check/checked.ts';
+import type { TableName } from '../../model/stored.ts';
 import { form } from '../../sql/build.ts';
 import type { Query, Statement } from '../../sql/tree.ts';
 import { modelQuery } from '../model-query.ts';
 import type { Setting } from '../setting.ts';
+import { analyze, nestedLoops, pinAbove, transaction } from '../statements.ts';
 import { describe, hasColumns, sparingDependents } from './describe.ts';
 import { createCopy, dropCopies, type FileCopy, fileCopies, fillCopy } from './file-copies.ts';
 import type { Destination, Strategy } from './strategy.ts';
 
-/** A view is read long after it is made, so its `now()` is the moment of reading. */
-export const viewQuery = (target: CheckedTarget, setting: Setting): Query =>
-  modelQuery(target, { ...setting, now: form('current_timestamp') });
-
-function createView(destination: Destination, copies: readonly FileCopy[]): Statement[] {
-  const { target, table, setting } = destination;
+function viewQuery(target: CheckedTarget, setting: Setting, copies: readonly FileCopy[]): Query {
   const relationOf = (dataset: CheckedDataset) => {
     const copy = copies.find(({ source }) => source === dataset);
     return copy?.relation ?? setting.relationOf(dataset);
   };
-  const query = viewQuery(target, { ...setting, relationOf, copies: undefined });
+  // A view is read long after it is made, so its `now()` is the moment of reading.
+  return modelQuery(target, { ...setting, now: form('current_timestamp'), relationOf });
+}
+
+function createView(destination: Destination, copies: readonly FileCopy[]): Statement[] {
+  const { target, table, setting } = destination;
+  const query = viewQuery(target, { ...setting, viewCopies: undefined }, copies);
   return [{ kind: 'create view', table, query }, ...describe('view', destination, 'view')];
+}
+
+/** A transaction that computes the rows of a view, which has been made, into a temporary table. */
+export function copyView(target: CheckedTarget, setting: Setting, table: TableName): Statement[] {
+  const { dialect, place } = setting;
+  const query = viewQuery(target, setting, fileCopies({ target, setting, table: place(target.name) }));
+  return [
+    transaction('begin'),
+    ...pinAbove(target, setting),
+    ...nestedLoops(dialect, 'off'),
+    { kind: 'create table as', table, query },
+    ...analyze(setting, table),
+    transaction('commit'),
+  ];
 }
 
 function replaceView(destination: Destination, copies: readonly FileCopy[]): Statement[] {
