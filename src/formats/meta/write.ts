@@ -117,7 +117,7 @@ class Writer {
           precedence: '100',
         });
       const copies = output.masked ? [] : originsOf(target, output.field, 'copies');
-      for (const origin of new Set(originsOf(target, output.field, 'any'))) {
+      for (const origin of originsOf(target, output.field, 'any')) {
         const source = present(this.owners.get(origin));
         this.add('lineage', {
           target_ds_id,
