@@ -7,6 +7,7 @@ import type { CheckedDataset, Scan } from './checked.ts';
 import type { Context } from './context.ts';
 import { declaredConstant, listedFields } from './declarations.ts';
 import { isTarget, lastPart } from './directory.ts';
+import { levelsOf } from './personal.ts';
 import { equality } from './relationships.ts';
 import type { Row } from './row.ts';
 import { asInstant, caller, validity } from './time.ts';
@@ -41,7 +42,12 @@ function pointInto(row: Row, name: Text, key: readonly Field[], moment: Field): 
     onError: undefined,
   });
   const rule = read(own(present(dataset.timeline).valid.from));
-  const field: Field = { name: `${lastPart(dataset.name)}_valid_from`, type: rule.type, traits: rule.traits };
+  const field: Field = {
+    name: `${lastPart(dataset.name)}_valid_from`,
+    type: rule.type,
+    traits: rule.traits,
+    pii: levelsOf(rule),
+  };
   row.derived.add(field);
   row.steps.push({ kind: 'derive', columns: [{ field, rule }] });
 }

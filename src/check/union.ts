@@ -68,7 +68,7 @@ export function checkUnion(row: Row, name: Text, reader: Dataset): void {
   ];
   const columns = lefts.map((left): CheckedUnion['columns'][number] => {
     const [right] = indexOf(scan.fields).find(left.name);
-    if (!right) {
+    if (!right || paired.has(right)) {
       lacking.push(left);
       return { field: left, left: read(left), right: read(left) };
     }
@@ -81,6 +81,7 @@ export function checkUnion(row: Row, name: Text, reader: Dataset): void {
       field: {
         ...left,
         type,
+        stamp: left.stamp && right.stamp,
         pii: anyLevels([left.pii, right.pii]),
         traits: unitedTraits([read(left), read(right)], type, name, row.context),
       },
