@@ -163,7 +163,7 @@ export interface CheckedAggregate {
   readonly kind: 'aggregate';
   readonly by: readonly Definition[];
   readonly measures: readonly Definition[];
-  /** `quarantine_together`, if the rows that are aggregated have those columns. */
+  /** `quarantine_together`, in terms of the rows that are aggregated. Empty if those have lost one of its columns. */
   readonly together: readonly Expr[];
 }
 

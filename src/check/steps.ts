@@ -9,8 +9,9 @@ import { checkJoin } from './joins/join.ts';
 import { NameIndex } from './name-index.ts';
 import { levelsOf } from './personal.ts';
 import { reviewAggregate, reviewDerive, reviewFilter } from './playbook/rules.ts';
-import { inputsNamed, ruleContext } from './resolve.ts';
+import { ruleContext } from './resolve.ts';
 import { type Row, remapped } from './row.ts';
+import { namesakesIn } from './together.ts';
 import { checkUnion } from './union.ts';
 
 /** A column that holds a rule's value. A copy keeps the business name and definition. */
@@ -58,16 +59,6 @@ function checkDerive(row: Row, columns: readonly NamedRule[]): void {
   }
 }
 
-/** The columns of `quarantine_together` among the rows that an aggregate reads, under their name or the one they are given. */
-function togetherBefore(row: Row, { quarantineTogether = [], columns }: Target): Expr[] {
-  const found = quarantineTogether.flatMap((name): Expr[] => {
-    const copied = columns?.find((column) => column.name.value === name.value)?.rule?.value.replace(/^.*\./, '');
-    const [field] = inputsNamed(row, copied ?? name.value);
-    return field ? [{ kind: 'field', field, type: field.type, traits: field.traits }] : [];
-  });
-  return found.length === quarantineTogether.length ? found : [];
-}
-
 function checkAggregate(row: Row, step: Extract<Step, { kind: 'aggregate' }>, target: Target): void {
   const { report } = row.context;
   const context = ruleContext(row);
@@ -98,7 +89,7 @@ function checkAggregate(row: Row, step: Extract<Step, { kind: 'aggregate' }>, ta
     return definition;
   });
   reviewAggregate(row, step, by, measures);
-  row.steps.push({ kind: 'aggregate', by, measures, together: togetherBefore(row, target) });
+  row.steps.push({ kind: 'aggregate', by, measures, together: namesakesIn(row, target) });
 
   const before = [{ ...row.driving, fields: row.columns() }, ...row.joined];
   const relationships = before.flatMap((binding) => remapped(binding.relationships, grouped));

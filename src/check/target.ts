@@ -1,8 +1,7 @@
 import type { Report } from '../model/diagnostic.ts';
 import { present } from '../model/errors.ts';
 import type { Target } from '../model/project.ts';
-import { checkRule, type RuleContext } from '../rule/check-rule.ts';
-import { type Expr, type Field, fieldsOf } from '../rule/expr.ts';
+import { type Field, fieldsOf } from '../rule/expr.ts';
 import type { CheckedCheck, CheckedTarget, OutputColumn, ParentCheck, Relationship, Scan } from './checked.ts';
 import type { Context } from './context.ts';
 import { columnChecks, datasetChecks, declaredConstant, listedFields } from './declarations.ts';
@@ -12,10 +11,11 @@ import { addedColumns, checkAddedNames, checkKeeping, checkUnknownMember, isVers
 import { type DefinedOutputs, defineOutputs } from './outputs.ts';
 import { checkPitUse, shapePit } from './pit.ts';
 import { declaredRelationships, equality, parentFields } from './relationships.ts';
-import { inputsNamed, ruleContext } from './resolve.ts';
+import { ruleContext } from './resolve.ts';
 import { Row } from './row.ts';
 import { checkStep } from './steps.ts';
 import { readAtMoment } from './time.ts';
+import { checkTogether } from './together.ts';
 
 const nothingPersonal: CheckedTarget['personal'] = { all: new Set(), concealed: new Set() };
 const none: readonly never[] = [];
@@ -73,13 +73,6 @@ function checkParent(
   const fields = parentFields(relationship, parent ?? self, row.context);
   equality(relationship.fields, fields, relationship.at, row.context);
   return [{ relationship, parent, parentFields: fields }];
-}
-
-function together(row: Row, target: Target, { index }: DefinedOutputs, rules: RuleContext): Expr[] {
-  const names = target.quarantineTogether ?? none;
-  const earlier = row.steps.some((step) => step.kind === 'aggregate' && step.together.length > 0);
-  const gone = earlier && names.some(({ value }) => index.find(value).length + inputsNamed(row, value).length === 0);
-  return gone ? [] : names.map((name) => checkRule(name, rules));
 }
 
 function checkWholeLoad(
@@ -164,7 +157,7 @@ export function checkTarget(target: Target, context: Context): CheckedTarget {
   const mapped = keeping
     ? defined.columns.filter((field) => !keeping.surrogates.some((each) => each.field === field))
     : columns;
-  const grouped = together(row, target, defined, rules);
+  const grouped = checkTogether(row, target, outputs, index, rules);
   const physical = checkIndexes(target, { columns, mapped, key: checkedKey, incomplete }, report);
 
   return {
