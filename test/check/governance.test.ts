@@ -16,6 +16,8 @@ targets:
     from: sales
     order: 2
     approved_by: Kim
+    owner: ~
+    reviewed_by: null
     columns: { amount: { reviewed_by: Ada } }
 metrics:
   price: { from: waits, rule: sum(amount) / sum(quantity) }
@@ -34,6 +36,8 @@ test('the checked model keeps contracts, reviews, metrics and products', () => {
   expect(sorted()).toEqual([]);
   expect(project.sources[0]?.definition.contract).toEqual({ version: '1.10' });
   expect(project.targets[0]?.definition).toMatchObject({ approvedBy: 'Kim', columns: [{ reviewedBy: 'Ada' }] });
+  expect(project.targets[0]?.definition).not.toHaveProperty('owner');
+  expect(project.targets[0]?.definition).not.toHaveProperty('reviewedBy');
   expect(project.products).toMatchObject([
     { metrics: [{ dataset: { name: 'waits' }, unit: { name: 'USD/item' } }], datasets: [{ name: 'early' }] },
   ]);

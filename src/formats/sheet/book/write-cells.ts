@@ -13,6 +13,9 @@ export function childOf(node: Node | undefined, key: string): Node | undefined {
 /** The keys in whose value the line break that ends a YAML block is data. */
 const literalKey = /^(?:value|default|format|file|sheet|separator|decimal|thousands|nulls|expect|meaning)$/;
 
+/** The keys under which `null` says nothing, whereas a cell would hold the word. */
+const proseKey = /^(?:name|label|description|owner|reviewed_by|approved_by)$/;
+
 function textOf({ value, style }: Scalar, key: string): string {
   return style === 'block' && !literalKey.test(key) ? value.trimEnd() : value;
 }
@@ -55,7 +58,7 @@ export function cellsOf({ header, path, kind }: Field, node: Node): Cells {
   const key = path.at(-1) ?? '';
   switch (kind) {
     case 'text':
-      return { [header]: textCell(node, key) };
+      return { [header]: proseKey.test(key) && isNothing(node) ? '' : textCell(node, key) };
     case 'value':
       return { [header]: node.kind === 'scalar' && !isNothing(node) ? exactCell(node.value, nullWord) : 'null' };
     case 'flag':

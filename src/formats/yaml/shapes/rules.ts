@@ -12,13 +12,14 @@ const operatorWord = /^(?:not|case)\s|\s(?:and|or|is|in|like|between)\s/i;
 /** What YAML makes of a pattern's `\b` or `\0` inside double quotes. */
 const controlCharacter = /(?![\t\r\n])\p{Cc}/u;
 const number = /^[-+]?(?:\d+(?:\.\d*)?|\.\d+)(?:e[-+]?\d+)?$/i;
+/** Such as `2026-01`, `555-1234` or `1/2`, which would be computed. */
+const numberedCode = /^\d+(?:[-/]\d+)+$/;
 const date = /^(?:\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{4})(?:[T ]\d\d?:[\d:.]+ ?(?:Z|[-+][\d:]+)?)?$/;
 
 /** Whether quotes around this would, in SQL, have made it a constant, and without them it is something else. */
 function readsAsConstant(value: string): boolean {
-  return (
-    value === '' || number.test(value) || date.test(value) || (bareWords().test(value) && !operatorWord.test(value))
-  );
+  if (value === '' || number.test(value) || date.test(value) || numberedCode.test(value)) return true;
+  return bareWords().test(value) && !operatorWord.test(value);
 }
 
 function reportQuotes(scalar: Scalar, { report }: Findings): undefined {

@@ -1,7 +1,7 @@
 import { suggest } from '../../../model/names.ts';
 import type { Text } from '../../../model/position.ts';
 import type { Threshold } from '../../../model/project.ts';
-import { type Findings, type Node, type Scalar, spellsNull } from '../node.ts';
+import { type Findings, isNothing, type Node, type Scalar, spellsNull } from '../node.ts';
 import { quoted } from '../quoting.ts';
 import { converted, type JsonSchema, list, type Shape, wrongKind } from '../shape.ts';
 import { reportComment } from './comments.ts';
@@ -83,9 +83,9 @@ export const note: Shape<Text> = {
   schema: () => anyScalar,
 };
 
-/** Words for people. Left blank, it is absent. */
+/** Words for people. Left blank or `null`, it is absent. */
 export const prose: Shape<string> = {
-  read: (node, key, findings) => (node.kind === 'empty' ? undefined : note.read(node, key, findings)?.value),
+  read: (node, key, findings) => (isNothing(node) ? undefined : note.read(node, key, findings)?.value),
   schema: () => ({ type: [...anyScalar.type, 'null'] }),
 };
 
