@@ -67,6 +67,11 @@ test('Error if Duplicate on a whole UPI counts together', async () => {
   expect([targets.t.unique, targets.t.physical]).toEqual([undefined, { unique_primary_index: ['a', 'b'] }]);
 });
 
+test('a filter that says no is none only if every row has one', async () => {
+  expect((await sheet(`${names};Filter`, 's;a;t;a;N', 's;b;t;b;FALSE')).found).toEqual([]);
+  expect((await sheet(`${names};Filter`, 's;a;t;a;', 's;b;t;b;FALSE')).found).toEqual(['todo E3']);
+});
+
 test('a filter for a table that no row maps is a mistake', async () => {
   expect((await sheet(`${names};Filter`, 's;a;t;a', "s;b;tt;;= 'x'")).found).toEqual(['unknown-name E3']);
 });

@@ -156,8 +156,8 @@ function loadTime(at: Scalar, { type, entries }: ColumnFacts): Filling {
   };
 }
 
-/** As a rule, a date would be arithmetic and `007` would lose its zeros. */
-const dateOrCode = /^(?:0\d+|\d{4}-\d\d-\d\d(?:[T ][\d:.]+)?|\d\d?([-/.])\d\d?\1\d{4})$/;
+/** As a rule, a date or `555-1234` would be arithmetic, and `007` would lose its zeros. */
+const dateOrCode = /^(?:0\d+|\d+(?:-\d+)+(?:[T ][\d:.]+)?|\d\d?([-/.])\d\d?\1\d{4})$/;
 
 function constantIn(rule: Scalar, hasSource: boolean, { catalog }: Scope): Scalar | undefined {
   const [lead = '', fallback] =

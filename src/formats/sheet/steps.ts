@@ -53,8 +53,12 @@ function conditionsOf(role: 'join' | 'filter', inputs: Inputs, { rows }: Dataset
   rows.forEach(({ cells }, index) => {
     for (const cell of cells.all(role)) found.push({ cell, own: inputs[index] ?? [] });
   });
+  // Beside rows that leave the filter blank, `N` or `FALSE` may ask for the rows that have that value.
+  const noIsNone = role === 'join' || rows.every(({ cells }) => !cells.band.columns.filter || cells.get(role));
   return found.filter(
-    ({ cell }) => !saysNo(cell.value) && !/^(?:none|null|all(?: rows)?|no (?:filter|join))$/i.test(cell.value),
+    ({ cell, own }) =>
+      !(saysNo(cell.value) && (noIsNone || !own[0]?.column)) &&
+      !/^(?:none|null|all(?: rows)?|no (?:filter|join))$/i.test(cell.value),
   );
 }
 
@@ -119,7 +123,7 @@ function filtersOf(inputs: Inputs, scope: Scope, pending: Pending): Node[] {
     if (seen.has(said)) continue;
     seen.add(said);
     // A lone value, such as FALSE, more likely asks for the rows that have it than for all rows or none.
-    const isValue = namesOf(text)?.length === 0 && !/[=(]/.test(text.value);
+    const isValue = saysNo(text.value) || (namesOf(text)?.length === 0 && !/[=(]/.test(text.value));
     const rule = isValue ? { todo: text.value } : expressionOf(text, tablesOf(own), scope);
     if ('todo' in rule) pending(cell, `Filter: ${rule.todo}`);
     else steps.push(mapOf(cell, [entry('filter', rule)]));
