@@ -3,7 +3,7 @@ import { toText } from '../rule/convert/to-text.ts';
 import type { Field } from '../rule/expr.ts';
 import { type CodeSet, matchingOf } from '../rule/meaning/code-set.ts';
 import { isCode, unknownCodeMessage } from '../rule/meaning/code-sql.ts';
-import { and, form, unless } from '../sql/build.ts';
+import { and, not, unless } from '../sql/build.ts';
 import type { Sql } from '../sql/tree.ts';
 import { anyOf, type Fault, type Value } from './faults.ts';
 import type { Work } from './work.ts';
@@ -17,7 +17,7 @@ export function codeFault(
   policy: Constraints['onError'],
   asRead: Sql = toText(sql, field.type),
 ): Fault {
-  const outside = form('not $1', isCode(set, sql, matchingOf(field)));
+  const outside = not(isCode(set, sql, matchingOf(field)));
   // One value is reported once, unless the earlier fault would let it in.
   const said = anyOf(
     faults.filter((fault) => fault.site.message === unknownCodeMessage(set) && fault.policy === policy),

@@ -1,7 +1,7 @@
 import type { CheckedCheck, Constraints } from '../check/checked.ts';
 import { toText } from '../rule/convert/to-text.ts';
 import { type Field, fieldsOf } from '../rule/expr.ts';
-import { and, coalesce, form, isNull, TRUE, text, unless, when } from '../sql/build.ts';
+import { and, coalesce, isNull, not, TRUE, text, unless, when } from '../sql/build.ts';
 import type { Sql } from '../sql/tree.ts';
 import { codeFault } from './codes.ts';
 import { anyOf, type Fault, isVoiding, settle, type Value, voided, withPolicy } from './faults.ts';
@@ -69,7 +69,7 @@ export function checkFaults(work: Work, { name, written, rule, onError }: Checke
     message: `The check \`${written}\` is false.`,
     value: seen,
   } as const;
-  const failed = work.bench.name(`${name}_failed`, and(form('not $1', result.sql), unless(voided(result.faults))));
+  const failed = work.bench.name(`${name}_failed`, and(not(result.sql), unless(voided(result.faults))));
   return withPolicy([...result.faults, { site, when: failed }], onError);
 }
 

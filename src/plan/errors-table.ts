@@ -5,6 +5,7 @@ import {
   and,
   choose,
   column,
+  derived,
   form,
   inBoth,
   integer,
@@ -66,7 +67,7 @@ interface Found {
 
 function faultyRows({ layer, id }: Segment, { sourceRow, fate }: Verdict, faults: readonly Output[]): From {
   const about = [{ sql: sourceRow, as: 'source_row' }, ...(id ? [{ sql: id, as: 'id' }] : [])];
-  return { kind: 'query', query: emit(layer, [...faults, ...about], { where: notNull(fate) }), as: 'faulty' };
+  return derived(emit(layer, [...faults, ...about], { where: notNull(fate) }), 'faulty');
 }
 
 /** A driving row that a join made into several has its fault once. */
@@ -89,7 +90,7 @@ function itemRows(segment: Segment, verdict: Verdict, dialect: Dialect): Found['
     { sql: form('generate_subscripts($1, 1)', array), as: 'place' },
   ];
   const query = select([...items, source, ...(segment.id ? [column('id')] : [])], { from });
-  return { from: { kind: 'query', query, as: 'items' } };
+  return { from: derived(query, 'items') };
 }
 
 function foundInArray(segment: Segment, verdict: Verdict, sites: From, dialect: Dialect): Found {
@@ -98,7 +99,7 @@ function foundInArray(segment: Segment, verdict: Verdict, sites: From, dialect: 
     ...once(segment, [item, place, source]),
   });
   const joins = [{ type: 'inner', from: sites, on: op('=', column('site'), place) }] as const;
-  return { clauses: { from: { kind: 'query', query, as: 'found' }, joins }, value: valueOfItem };
+  return { clauses: { from: derived(query, 'found'), joins }, value: valueOfItem };
 }
 
 /** Each faulty row meets each site, which picks its own column. */
@@ -111,10 +112,10 @@ function foundInColumns(segment: Segment, verdict: Verdict, sites: From): Found 
     joins: [{ type: 'cross', from: sites }],
   });
   const query = select([item, { sql: valueOfItem, as: 'value' }, ...passed], {
-    from: { kind: 'query', query: items, as: 'items' },
+    from: derived(items, 'items'),
     ...once(segment, [item, ...passed]),
   });
-  return { clauses: { from: { kind: 'query', query, as: 'found' } }, value: column('value') };
+  return { clauses: { from: derived(query, 'found') }, value: column('value') };
 }
 
 function faultsOfSegment(segment: Segment, dialect: Dialect): Select[] {

@@ -13,6 +13,7 @@ import {
   integer,
   isNull,
   literal,
+  not,
   notNull,
   op,
   or,
@@ -139,7 +140,7 @@ export function heldAbove(target: CheckedTarget, setting: Setting): HeldAbove {
     untraced: or(
       ...traces.map((trace) =>
         trace.key
-          ? and(troubled(trace), or(exists(keysOf(trace, unknown)), form('not $1', exists(keysOf(trace, known)))))
+          ? and(troubled(trace), or(exists(keysOf(trace, unknown)), not(exists(keysOf(trace, known)))))
           : troubled(trace),
       ),
     ),

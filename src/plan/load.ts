@@ -4,7 +4,7 @@ import { beside, errorsSuffix } from '../model/placement.ts';
 import type { Load } from '../model/project.ts';
 import type { TableName } from '../model/stored.ts';
 import { decimal } from '../model/type.ts';
-import { and, choose, column, exists, FALSE, integer, literal, NULL, op, or, select } from '../sql/build.ts';
+import { and, choose, column, derived, exists, FALSE, integer, literal, NULL, op, or, select } from '../sql/build.ts';
 import type { Query, Select, Statement } from '../sql/tree.ts';
 import { checkFailed, errorsColumns, errorsColumnsIn, faultsQuery } from './errors-table.ts';
 import { sound } from './faults.ts';
@@ -25,7 +25,7 @@ import { ensureTable, ours } from './ownership.ts';
 import type { Mode, Planner, Rows } from './rows.ts';
 import { unjudged } from './rows.ts';
 import type { Setting } from './setting.ts';
-import { nestedLoops, pinAbove } from './statements.ts';
+import { dropStaged, nestedLoops, pinAbove } from './statements.ts';
 import { planLoadChecks } from './steps/aggregate.ts';
 import { type Tally, tally } from './tally.ts';
 import type { UndoRecord } from './undo/record.ts';
@@ -202,9 +202,7 @@ function plan(
   const stages = [...planner.stages, ...(application.stage ?? [])].map((each) => spreadByKey(target, dialect, each));
   const measured = (statement: Statement): Statement[] =>
     application.stage && dialect.can.needsStatistics ? [statement, ...statisticsOf(dialect, statement)] : [statement];
-  const discard = stages.flatMap((statement): Statement[] =>
-    statement.kind === 'create table as' ? [{ kind: 'drop', object: 'table', table: statement.table }] : [],
-  );
+  const discard = dropStaged(stages);
   return {
     prepare,
     stage: [...nestedLoops(dialect, 'off'), ...stages.flatMap(measured)],
@@ -216,7 +214,7 @@ function plan(
       const stamped =
         query &&
         select([setting.runId, ...columns.slice(1).map((name) => column(name))], {
-          from: { kind: 'query', query, as: 'faults' },
+          from: derived(query, 'faults'),
         });
       return stamped && { query, record: [{ kind: 'insert', table: errors, columns, rows: stamped }] };
     },

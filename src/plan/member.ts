@@ -1,7 +1,7 @@
 import type { CheckedTarget } from '../check/checked.ts';
 import type { TableName } from '../model/stored.ts';
 import { constantOf, type Field } from '../rule/expr.ts';
-import { and, column, exists, FALSE, form, integer, isNull, literal, op, select, table } from '../sql/build.ts';
+import { and, column, FALSE, isNull, literal, noneIn, op, select, table } from '../sql/build.ts';
 import type { Output, Sql, Statement } from '../sql/tree.ts';
 
 export function memberValue({ unknownMember, inferredInto }: CheckedTarget, field: Field): Sql {
@@ -28,13 +28,16 @@ export function isMember(target: CheckedTarget, value: (field: Field) => Sql): S
 export function addMember(target: CheckedTarget, into: TableName, more: readonly Required<Output>[] = []): Statement[] {
   if (!target.unknownMember) return [];
   const outputs = [...target.columns.map((field) => ({ sql: memberValue(target, field), as: field.name })), ...more];
-  const there = select([integer(1)], { from: table(into), where: isMember(target, ({ name }) => column(name)) });
+  const lacking = noneIn(
+    table(into),
+    isMember(target, ({ name }) => column(name)),
+  );
   return [
     {
       kind: 'insert',
       table: into,
       columns: outputs.map(({ as }) => as),
-      rows: select(outputs, { where: form('not $1', exists(there)) }),
+      rows: select(outputs, { where: lacking }),
     },
   ];
 }

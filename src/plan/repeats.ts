@@ -1,7 +1,7 @@
 import { present } from '../model/errors.ts';
 import { nameKey } from '../model/names.ts';
 import type { Expr } from '../rule/expr.ts';
-import { and, COUNT, FALSE, form, integer, notNull, op, or, over, TRUE, unless } from '../sql/build.ts';
+import { and, COUNT, FALSE, form, integer, not, notNull, op, or, over, TRUE, unless } from '../sql/build.ts';
 import type { Query, Sql } from '../sql/tree.ts';
 import type { Fault, Site } from './faults.ts';
 import { shown } from './lower.ts';
@@ -82,6 +82,6 @@ export function chargeGroups(planner: Planner, rows: Rows, together: readonly Ex
       together.map(({ type }) => type),
     ),
   };
-  work.charge([{ site, when: and(spoilt, form('not $1', rejected), ...values.map(notNull)), policy: 'quarantine' }]);
+  work.charge([{ site, when: and(spoilt, not(rejected), ...values.map(notNull)), policy: 'quarantine' }]);
   return work.done('reject_groups');
 }

@@ -1,8 +1,9 @@
 import { metaSchema } from '../model/placement.ts';
 import type { StoredTable, TableName } from '../model/stored.ts';
 import { type Type, types } from '../model/type.ts';
-import { column, exists, form, integer, op, select, table } from '../sql/build.ts';
+import { and, anyIn, column, form, integer, noneIn, op, select, subquery, table, text, when } from '../sql/build.ts';
 import type { ColumnDefinition, Query, Sql, Statement } from '../sql/tree.ts';
+import type { Gate } from './loads/strategy.ts';
 import { ensureTable } from './ownership.ts';
 
 /** The version of what Mapwright keeps in a warehouse. It rises when an older Mapwright would misread that. */
@@ -68,7 +69,7 @@ export function createRunLog(found: (table: TableName) => StoredTable | undefine
     table: format,
     columns: ['version'],
     rows: select([integer(warehouseFormat)], {
-      where: form('not $1', exists(select([integer(1)], { from: table(format) }))),
+      where: noneIn(table(format)),
     }),
   };
   return [
@@ -88,6 +89,12 @@ function highest(name: string, from: TableName): Query {
 export const lastRunId: Query = highest('run_id', metaTables.run);
 export const storedFormat: Query = highest('version', metaTables.format);
 
+export const newerFormat: Gate = {
+  when: op('>', subquery(storedFormat), integer(warehouseFormat)),
+  message: 'The warehouse is in a newer format than this script knows.',
+  hint: '',
+};
+
 type Row<Columns> = Readonly<Partial<Record<keyof Columns, Sql>>>;
 
 function insertRows(into: TableName, rows: readonly Readonly<Record<string, Sql>>[]): Statement {
@@ -101,8 +108,24 @@ function insertRows(into: TableName, rows: readonly Readonly<Record<string, Sql>
 
 export const logRun = (row: Row<typeof runColumns>): Statement => insertRows(metaTables.run, [row]);
 
+/** Opens a run under the next id, for SQL that has no program around it to find that. */
+export function logNextRun(row: Omit<Row<typeof runColumns>, 'run_id'>, where?: Sql): Statement {
+  return {
+    kind: 'insert',
+    table: metaTables.run,
+    columns: ['run_id', ...Object.keys(row)],
+    rows: select([op('+', subquery(lastRunId), integer(1)), ...Object.values(row)], { where }),
+  };
+}
+
 export const logTargets = (rows: readonly Row<typeof runTargetColumns>[]): Statement =>
   insertRows(metaTables.runTarget, rows);
+
+export const notLoaded = op('<>', column('status'), text('loaded'));
+
+/** How a run ended, by the lines of its targets. */
+export const runStatus = (inRun: Sql): Sql =>
+  when(anyIn(table(metaTables.runTarget), and(inRun, notLoaded)), text('failed'), text('succeeded'));
 
 export function closeRuns(where: Sql, status: Sql, finishedAt: Sql): Statement {
   return {

@@ -4,6 +4,7 @@ import type { Field } from '../rule/expr.ts';
 import {
   cast,
   column,
+  derived,
   form,
   inBoth,
   integer,
@@ -22,6 +23,7 @@ import { emit } from './query/emit.ts';
 import { fieldValue, type Planner, type Rows } from './rows.ts';
 import type { Setting } from './setting.ts';
 import { type State, stateOf } from './state.ts';
+import { createAs } from './statements.ts';
 import { Work } from './work.ts';
 
 /** The rows that a load with `since` read, and the value by which it chose them. */
@@ -72,7 +74,7 @@ export function readSince(planner: Planner, rows: Rows, target: CheckedTarget): 
   if (!setting.dialect.can.stagesInTransaction) {
     // It is noted before the rows are read, so that the mark cannot pass a row that arrives in between.
     const query = { ...highest, columns: highest.columns.map(({ sql }) => ({ sql, as: 'highest' })) };
-    planner.stages.push({ kind: 'create table as', table: highestTable, query });
+    planner.stages.push(createAs(highestTable, query));
     highest = select([column('highest')], { from: table(highestTable) });
   }
   planner.increments.push({ value, highest: subquery(highest), mark, full });
@@ -94,6 +96,6 @@ export function moveMark({ dialect }: Setting, increment: Increment, lowestHeld:
   const reached = full ? when(unless(waits), highest) : when(waits, before, form('greatest($*)', before, highest));
   // `least` skips NULL, which here means that there is no mark yet.
   const moved = lowest === NULL ? reached : when(notNull(reached), form('least($*)', reached, lowest));
-  const from = { kind: 'query', query: select(inputs), as: 'inputs' } as const;
+  const from = derived(select(inputs), 'inputs');
   return mark.write(inputs.length > 0 ? subquery(select([moved], { from })) : moved);
 }

@@ -6,11 +6,12 @@ import {
   and,
   cast,
   column,
-  exists,
   form,
   inBoth,
   integer,
   literal,
+  noneIn,
+  not,
   op,
   or,
   select,
@@ -55,7 +56,7 @@ export const nameStarts = (prefix: string): Sql =>
   op('=', form(beginning, column('name'), integer(prefix.length)), text(prefix));
 
 /** Counters outlive their table, so that no surrogate is given twice. */
-export const isMark = form('not $1', nameStarts(counterPrefix));
+export const isMark = not(nameStarts(counterPrefix));
 
 export const forgetState = (owners: readonly string[], where: Sql): Statement => ({
   kind: 'delete',
@@ -71,8 +72,7 @@ export const stateRows = (owners: readonly string[]): Query =>
 
 function writeState(owner: Sql, name: Sql, value: Sql): Statement[] {
   const where = stateRow(owner, name);
-  const there = exists(select([integer(1)], { from: table(metaTables.state), where }));
-  const rows = select([owner, name], { where: form('not $1', there) });
+  const rows = select([owner, name], { where: noneIn(table(metaTables.state), where) });
   return [
     { kind: 'insert', table: metaTables.state, columns: ['target', 'name'], rows },
     { kind: 'update', table: metaTables.state, set: [{ as: 'value', sql: value }], where },

@@ -2,12 +2,20 @@ import type { CheckedTarget } from '../check/checked.ts';
 import { inputsOf, isStored } from '../check/inputs.ts';
 import { present } from '../model/errors.ts';
 import type { TableName } from '../model/stored.ts';
-import { column, exists, form, inBoth, integer, op, select, subquery, text } from '../sql/build.ts';
+import { anyIn, column, derived, form, inBoth, op, select, subquery, text } from '../sql/build.ts';
 import type { Dialect } from '../sql/dialect.ts';
-import type { Form, Select, Sql, Statement } from '../sql/tree.ts';
+import type { Form, Query, Select, Sql, Statement } from '../sql/tree.ts';
 import type { Setting } from './setting.ts';
 
 export const transaction = (action: 'begin' | 'commit' | 'rollback'): Statement => ({ kind: 'transaction', action });
+
+export const createAs = (table: TableName, query: Query): Statement => ({ kind: 'create table as', table, query });
+
+export const dropTable = (table: TableName): Statement => ({ kind: 'drop', object: 'table', table });
+
+/** Drops the tables that these statements staged. */
+export const dropStaged = (statements: readonly Statement[]): Statement[] =>
+  statements.flatMap((each) => (each.kind === 'create table as' ? dropTable(each.table) : []));
 
 /** Takes or releases the right to load a table, waiting for whoever has it. Nothing where one process has the warehouse. */
 export function lock({ can }: Dialect, action: 'take' | 'release', { schema, name }: TableName): Statement[] {
@@ -60,8 +68,8 @@ const among: Form = {
   teradata(value, listed) {
     const query = listed.kind === 'subquery' && listed.query.kind === 'select' ? listed.query : undefined;
     const columns = [{ sql: present(query?.columns[0]).sql, as: 'mapwright_listed' }];
-    const from = { kind: 'query', query: { ...present(query), columns }, as: 'listed' } as const;
-    return exists(select([integer(1)], { from, where: op('=', column('mapwright_listed', 'listed'), value) }));
+    const from = derived({ ...present(query), columns }, 'listed');
+    return anyIn(from, op('=', column('mapwright_listed', 'listed'), value));
   },
 };
 

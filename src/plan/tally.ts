@@ -4,6 +4,7 @@ import {
   COUNT,
   column,
   countIf,
+  derived,
   FALSE,
   form,
   integer,
@@ -49,7 +50,7 @@ function lostRows(segment: Segment, inLostGroup: Sql): Query | undefined {
   // Two plain filters, so that the second can be a join that ends at once when no group is lost.
   const parts = tests.map((where) =>
     select([column('id'), column('origin')], {
-      from: { kind: 'query', query: emit(layer, columns, { where }), as: 'lost' },
+      from: derived(emit(layer, columns, { where }), 'lost'),
     }),
   );
   return parts.length > 0 ? { kind: 'union', parts } : undefined;
@@ -66,7 +67,7 @@ export function tally(output: Segment, segments: readonly Segment[]): Tally {
   }
   function counted(name: string, query: (as: string) => Select): Sql {
     const as = `${name}_${++made}`;
-    inputs.push({ kind: 'query', query: query(as), as: `${as}_count` });
+    inputs.push(derived(query(as), `${as}_count`));
     return column(as);
   }
   const drivingRows = (id: Sql | undefined, test: Sql) =>
@@ -90,14 +91,10 @@ export function tally(output: Segment, segments: readonly Segment[]): Tally {
         quarantined.push(measured(segment, 'quarantined', drivingRows(id, and(driving, rejectedIn(segment)))));
       else if (lost) {
         const count = drivingRows(id && column('id'), isNull(column('origin')));
-        quarantined.push(
-          counted('quarantined', (as) =>
-            select([{ sql: count, as }], { from: { kind: 'query', query: lost, as: 'lost' } }),
-          ),
-        );
+        quarantined.push(counted('quarantined', (as) => select([{ sql: count, as }], { from: derived(lost, 'lost') })));
       }
     }
-    const groups = lost && subquery(select([column('origin')], { from: { kind: 'query', query: lost, as: 'lost' } }));
+    const groups = lost && subquery(select([column('origin')], { from: derived(lost, 'lost') }));
     for (const feed of feeds)
       if ('segment' in feed) visit(feed.segment, groups ? form('$1 in $2', feed.group, groups) : FALSE);
   }
@@ -109,8 +106,7 @@ export function tally(output: Segment, segments: readonly Segment[]): Tally {
   const arrived = measured(output, 'arrived', COUNT);
   const written = measured(output, 'written', countIf(unless(rejectedIn(output))));
   const unsound = output.faultless ? op('<', measured(output, 'sound', countIf(output.faultless)), arrived) : FALSE;
-  for (const [{ layer }, columns] of wanted)
-    inputs.push({ kind: 'query', query: emit(layer, columns), as: `${layer.name}_counts` });
+  for (const [{ layer }, columns] of wanted) inputs.push(derived(emit(layer, columns), `${layer.name}_counts`));
   return {
     inputs,
     read: total(read),

@@ -55,7 +55,7 @@ export function windowCall(
   share: (sql: Sql) => Sql,
 ): Sql {
   const { distinct, ignoreNulls } = expr;
-  if ((dialect.can.fullWindows || !ignoreNulls) && (dialect.can.distinctWindows || !distinct)) {
+  if ((dialect.can.ignoresNulls || !ignoreNulls) && (dialect.can.distinctWindows || !distinct)) {
     return over(ignoreNulls ? form(`${name}($* ignore nulls)`, ...args) : aggregateCall(name, args, expr), window);
   }
   if (ignoreNulls) return skippingNulls(name, args, window, share);

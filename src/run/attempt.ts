@@ -10,7 +10,7 @@ import { redaction } from '../plan/masks.ts';
 import { needsSecret, noSecret, secretVariable } from '../plan/secret.ts';
 import type { Setting } from '../plan/setting.ts';
 import { transaction } from '../plan/statements.ts';
-import { COUNT, column, ordered, over, select } from '../sql/build.ts';
+import { COUNT, column, derived, ordered, over, select } from '../sql/build.ts';
 import type { Query } from '../sql/tree.ts';
 import { pinInputs } from './delta/versions.ts';
 import type { Relations } from './relations.ts';
@@ -73,7 +73,7 @@ export async function sampleFaults(
   }));
   const sample = select([{ sql: over(COUNT, { partition: [] }), as: 'total' }], {
     star: true,
-    from: { kind: 'query', query, as: 'faults' },
+    from: derived(query, 'faults'),
     orderBy,
     limit,
   });

@@ -2,11 +2,10 @@ import type { CheckedTarget } from '../check/checked.ts';
 import type { Session } from '../engine/warehouse.ts';
 import type { TableName } from '../model/stored.ts';
 import { planStandIn, planTrial } from '../plan/load.ts';
-import { named } from '../plan/loads/kept.ts';
 import { memberValue } from '../plan/member.ts';
 import type { Setting } from '../plan/setting.ts';
-import { transaction } from '../plan/statements.ts';
-import { select } from '../sql/build.ts';
+import { createAs, transaction } from '../plan/statements.ts';
+import { derived, select } from '../sql/build.ts';
 import type { Query, Statement } from '../sql/tree.ts';
 import { attempt, type Loader, type Planning, rollBack, sampleFaults } from './attempt.ts';
 import type { TargetResult } from './results.ts';
@@ -15,7 +14,7 @@ import { send } from './send.ts';
 function withMember(target: CheckedTarget, rows: Query): Query {
   if (!target.unknownMember) return rows;
   const member = select(target.columns.map((field) => memberValue(target, field)));
-  return { kind: 'union', parts: [select([], { star: true, from: named(rows, 'loaded') }), member] };
+  return { kind: 'union', parts: [select([], { star: true, from: derived(rows, 'loaded') }), member] };
 }
 
 export interface Aside {
@@ -48,7 +47,7 @@ export async function loadAside(
   }
   const fill: readonly Statement[] = target.keeping
     ? plan.apply
-    : [{ kind: 'create table as', table, query: withMember(target, plan.rows) }, ...plan.discard];
+    : [createAs(table, withMember(target, plan.rows)), ...plan.discard];
   await send(loader, session, [...fill, transaction('commit')]);
   loader.relations.wrote(target, table);
   return result;

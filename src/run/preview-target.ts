@@ -1,7 +1,7 @@
 import type { CheckedTarget } from '../check/checked.ts';
 import type { Rows, Session } from '../engine/warehouse.ts';
 import { planTrial } from '../plan/load.ts';
-import { select } from '../sql/build.ts';
+import { derived, select } from '../sql/build.ts';
 import { attempt, type Loader, rollBack, sampleFaults } from './attempt.ts';
 import { loadAside } from './load-aside.ts';
 import type { TargetResult } from './results.ts';
@@ -28,7 +28,7 @@ export async function previewTarget(
   );
   const faults = faulty ? plan.faults() : undefined;
   const sample = faults && (await sampleFaults(loader, session, faults.query, Math.max(limit, 1), { plan, target }));
-  const first = select([], { star: true, from: { kind: 'query', query: plan.rows, as: 'previewed' }, limit });
+  const first = select([], { star: true, from: derived(plan.rows, 'previewed'), limit });
   const { rows } = await ask(loader, session, [first]);
   await rollBack(session, loader);
   return { result: { ...result, ...sample }, rows };

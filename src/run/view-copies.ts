@@ -5,6 +5,7 @@ import { MapwrightError, present } from '../model/errors.ts';
 import { weaklyMemoized } from '../model/memoized.ts';
 import type { TableName } from '../model/stored.ts';
 import { copyView } from '../plan/loads/view.ts';
+import { dropTable } from '../plan/statements.ts';
 import { type Loader, rollBack } from './attempt.ts';
 import { send } from './send.ts';
 
@@ -70,7 +71,7 @@ export async function copyViewsAbove(
   for (const [view, table] of copies.tables) {
     if (!spent.has(view) || needed.some((each) => each === view)) continue;
     copies.tables.delete(view);
-    await send(loader, session, [{ kind: 'drop', object: 'table', table }]);
+    await send(loader, session, [dropTable(table)]);
   }
   return copies.tables;
 }

@@ -32,6 +32,7 @@ export const TRUE = literal('true', types.boolean);
 export const FALSE = literal('false', types.boolean);
 export const NULL = literal(null, types.null);
 export const COUNT = form('count(*)');
+export const CLOCK = form('current_timestamp');
 
 export function isNull(value: Sql): Sql {
   if (value.kind === 'literal') return value.value === null ? TRUE : FALSE;
@@ -57,6 +58,8 @@ function connect(operator: 'and' | 'or', neutral: Sql, decisive: Sql, tests: rea
 
 export const and = (...tests: readonly Sql[]): Sql => connect('and', TRUE, FALSE, tests);
 export const or = (...tests: readonly Sql[]): Sql => connect('or', FALSE, TRUE, tests);
+
+export const not = (test: Sql): Sql => form('not $1', test);
 
 /** True where the test is false or NULL. */
 export function unless(test: Sql): Sql {
@@ -164,9 +167,16 @@ export function matches(value: Sql, pattern: string): Sql {
 export const table = (name: TableName, as?: string): From =>
   as === undefined ? { kind: 'table', table: name } : { kind: 'table', table: name, as };
 
+/** A query in the place of a table. */
+export const derived = (query: Query, as: string): From & { readonly as: string } => ({ kind: 'query', query, as });
+
 export function select(columns: readonly (Output | Sql)[], clauses: Omit<Select, 'kind' | 'columns'> = {}): Select {
   return { kind: 'select', columns: columns.map((item) => ('kind' in item ? { sql: item } : item)), ...clauses };
 }
+
+export const countOf = (from: From, where?: Sql): Sql => subquery(select([COUNT], { from, where }));
+export const anyIn = (from: From, where?: Sql): Sql => exists(select([integer(1)], { from, where }));
+export const noneIn = (from: From, where?: Sql): Sql => not(anyIn(from, where));
 
 /** Calls `visit` with each column that an expression reads, outside its subqueries. */
 export function eachColumn(sql: Sql, visit: (name: string) => void): void {

@@ -38,7 +38,7 @@ export interface Capabilities {
   /** A decimal column can hold NaN. */
   readonly decimalNaN: boolean;
   /** Window functions take `ignore nulls`. */
-  readonly fullWindows: boolean;
+  readonly ignoresNulls: boolean;
   /** Aggregates over a window take `distinct`. */
   readonly distinctWindows: boolean;
 }

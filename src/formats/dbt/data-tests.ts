@@ -9,7 +9,7 @@ import { comparable } from '../../plan/work.ts';
 import type { Field } from '../../rule/expr.ts';
 import { matchingOf } from '../../rule/meaning/code-set.ts';
 import { isCode } from '../../rule/meaning/code-sql.ts';
-import { and, column, form, isNull, select, TRUE, unless } from '../../sql/build.ts';
+import { and, column, isNull, not, select, TRUE, unless } from '../../sql/build.ts';
 import { isBareName } from '../../sql/keywords.ts';
 import type { Printer } from '../../sql/print.ts';
 import type { Sql } from '../../sql/tree.ts';
@@ -102,7 +102,7 @@ export function dataTests(target: CheckedTarget, names: Names, printer: Printer)
       complete,
       keeping !== undefined || mayHoldUnknownCodes(target),
       ['accepted_values', native && { values, ...(matching === 'integer' && { quote: false }) }],
-      never(form('not $1', isCode(codes, stored(field), matching))),
+      never(not(isCode(codes, stored(field), matching))),
     );
   }
 

@@ -2,17 +2,16 @@ import type { CheckedTarget } from '../../check/checked.ts';
 import { inputsOf, isFile } from '../../check/inputs.ts';
 import { present } from '../../model/errors.ts';
 import { createTarget, firstBlocking, type LoadPlan, planLoad } from '../../plan/load.ts';
-import { metaTables } from '../../plan/run-log.ts';
-import { foundAfter, newerFormat, outcomeOf, summary } from '../../plan/scripts/script.ts';
+import { newerFormat } from '../../plan/run-log.ts';
+import { foundAfter } from '../../plan/scripts/marks.ts';
+import { gate, logOutcome, summary } from '../../plan/scripts/outcome.ts';
 import { forgetState, isMark, nameStarts, ownersOf } from '../../plan/state.ts';
-import { analyze } from '../../plan/statements.ts';
+import { analyze, createAs } from '../../plan/statements.ts';
 import { and, cast, column, isNull, notNull, op, select, table, text, unless } from '../../sql/build.ts';
 import type { Sql, Statement } from '../../sql/tree.ts';
 import { type Export, settingFor } from './setting.ts';
 import { type Step, step, storageOf } from './storage.ts';
 import type { Template } from './template.ts';
-
-const gate = column('gate');
 
 /** The gates that `--allow-deletes` opens ask the var for it, when dbt compiles the model. */
 function withAllowance(plan: LoadPlan, allowed: Sql): Pick<LoadPlan, 'summary' | 'gates'> {
@@ -43,7 +42,7 @@ export function loadSteps(target: CheckedTarget, from: Export, template: Templat
   const landed = [...inputsOf(target)].filter(isFile).flatMap((source): Statement[] => {
     const file = from.files.get(source);
     const query = select([], { star: true, from: table(setting.place(source.name)) });
-    return file ? [{ kind: 'create table as', table: file.relation.table, query }] : [];
+    return file ? [createAs(file.relation.table, query)] : [];
   });
   // Inside a rule, a value that does not convert would count as a fault of each row.
   const converted = from.project.params
@@ -59,13 +58,7 @@ export function loadSteps(target: CheckedTarget, from: Export, template: Templat
     ],
     { from: table(summary) },
   );
-  const logging: Statement = {
-    kind: 'update',
-    table: metaTables.runTarget,
-    set: outcomeOf(judged),
-    from: table(summary, 'summary'),
-    where: and(op('=', column('run_id'), setting.runId), op('=', column('target'), text(target.name))),
-  };
+  const line = and(op('=', column('run_id'), setting.runId), op('=', column('target'), text(target.name)));
 
   return [
     ...step('See what is in the warehouse.', '', [
@@ -79,7 +72,7 @@ export function loadSteps(target: CheckedTarget, from: Export, template: Templat
     ...step('Stage the rows, and ask the gate.', '', [
       ...landed,
       ...plan.stage,
-      { kind: 'create table as', table: summary, query: judged.summary },
+      createAs(summary, judged.summary),
       verdict,
     ]),
     ...step('Record the faults.', 'faulty', faults),
@@ -90,6 +83,6 @@ export function loadSteps(target: CheckedTarget, from: Export, template: Templat
       ...(target.keeping || target.load === 'view' ? [] : analyze(setting, setting.place(target.name))),
     ]),
     ...storage.after,
-    ...step('Write the run log.', '', [logging]),
+    ...step('Write the run log.', '', [logOutcome(line, judged)]),
   ];
 }

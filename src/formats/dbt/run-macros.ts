@@ -2,34 +2,25 @@ import { isFile } from '../../check/inputs.ts';
 import { metaSchema } from '../../model/placement.ts';
 import type { TableName } from '../../model/stored.ts';
 import { types } from '../../model/type.ts';
-import { closeRuns, countNames, createRunLog, lastRunId, logTargets, metaTables } from '../../plan/run-log.ts';
+import {
+  closeRuns,
+  countNames,
+  createRunLog,
+  logNextRun,
+  logTargets,
+  metaTables,
+  runStatus,
+} from '../../plan/run-log.ts';
 import { landingTable } from '../../plan/scripts/landing.ts';
 import { commentOn, repeatable } from '../../plan/scripts/marks.ts';
 import { lock, raiseIf, transaction } from '../../plan/statements.ts';
-import {
-  and,
-  cast,
-  column,
-  exists,
-  form,
-  integer,
-  isNull,
-  op,
-  select,
-  subquery,
-  TRUE,
-  table,
-  text,
-  when,
-} from '../../sql/build.ts';
+import { and, CLOCK, cast, column, form, isNull, op, select, TRUE, table, text } from '../../sql/build.ts';
 import { quoteName, quoteText } from '../../sql/postgres/quote.ts';
 import type { Statement } from '../../sql/tree.ts';
 import { jinjaString } from './jinja.ts';
 import type { Export } from './setting.ts';
 import { hasRole } from './storage.ts';
 import { Template } from './template.ts';
-
-const clock = form('current_timestamp');
 
 /** Creates the run log where dbt puts its schema. */
 function createdRunLog({ dialect }: Export, template: Template): Statement[] {
@@ -60,10 +51,6 @@ export function runMacros(from: Export): string {
   const runId = template.sql('mapwright_run_id()');
   const inThisRun = op('=', column('run_id'), runId);
   const ownLine = and(inThisRun, op('=', column('target'), given('name')));
-  const notLoaded = select([integer(1)], {
-    from: table(metaTables.runTarget),
-    where: and(inThisRun, op('<>', column('status'), text('loaded'))),
-  });
   const relation = template.relation('relation', template.hole('relation.identifier'));
   const createSchema = (expression: string) => `create schema if not exists ${template.hole(expression)};\n`;
 
@@ -98,21 +85,15 @@ export function runMacros(from: Export): string {
     ),
     script('sql_create_run_log()', createdRunLog(from, template)),
     script('sql_open(name, fingerprint)', [
-      {
-        kind: 'insert',
-        table: metaTables.run,
-        columns: ['run_id', 'project', 'load_time', 'started_at', 'status'],
-        rows: select(
-          [
-            op('+', subquery(lastRunId), integer(1)),
-            text(project.name),
-            moment('mapwright_load_time()'),
-            started,
-            text('running'),
-          ],
-          { where: isNull(runId) },
-        ),
-      },
+      logNextRun(
+        {
+          project: text(project.name),
+          load_time: moment('mapwright_load_time()'),
+          started_at: started,
+          status: text('running'),
+        },
+        isNull(runId),
+      ),
       logTargets([
         {
           run_id: runId,
@@ -126,7 +107,7 @@ export function runMacros(from: Export): string {
     script('sql_refuse(name, message)', [
       { kind: 'update', table: metaTables.runTarget, set: [{ as: 'message', sql: given('message') }], where: ownLine },
     ]),
-    script('sql_close()', [closeRuns(inThisRun, when(exists(notLoaded), text('failed'), text('succeeded')), clock)]),
+    script('sql_close()', [closeRuns(inThisRun, runStatus(inThisRun), CLOCK)]),
     script('sql_outcome(name)', [
       select(
         ['status', 'message', ...countNames].map((name) => column(name)),

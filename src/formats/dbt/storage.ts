@@ -8,7 +8,7 @@ import { tableOf } from '../../plan/loads/kept.ts';
 import type { Gate } from '../../plan/loads/strategy.ts';
 import { commentOn, type Marked, markedIn, otherShape } from '../../plan/scripts/marks.ts';
 import type { Setting } from '../../plan/setting.ts';
-import { and, choose, column, form, integer, isNull, op, or, select, text } from '../../sql/build.ts';
+import { and, choose, column, derived, form, integer, isNull, not, op, or, select, text } from '../../sql/build.ts';
 import type { ObjectKind, Output, Select, Sql, Statement } from '../../sql/tree.ts';
 import type { Template } from './template.ts';
 
@@ -37,7 +37,6 @@ const creates = (statement: Statement): statement is Creation =>
   statement.kind === 'create table' || statement.kind === 'create view';
 const drop = (object: ObjectKind, table: TableName): Statement => ({ kind: 'drop', object, table, ifThere: true });
 const undo = ({ kind, table }: Creation) => drop(kind === 'create view' ? 'view' : 'table', table);
-const not = (test: Sql) => form('not $1', test);
 const endsWith = (comment: Sql, end: string) =>
   op('=', form('right($1, $2)', comment, integer([...end].length)), text(end));
 export const hasRole = (comment: Sql, role: string) =>
@@ -68,7 +67,7 @@ export function storageOf(
   const survey = (refusals: readonly (readonly [Sql, Sql])[], facts: readonly Output[]) => {
     const comments = select(marked.map(({ table }) => ({ sql: commentOn(template.spelt(table)), as: asked(table) })));
     return select([{ sql: choose([[first.when, text(first.message)], ...refusals]), as: 'refusal' }, ...facts], {
-      from: { kind: 'query', query: comments, as: 'found' },
+      from: derived(comments, 'found'),
     });
   };
   const errors = step('Create the errors table.', 'lacks_errors', creation.filter(isErrors));

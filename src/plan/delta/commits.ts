@@ -7,6 +7,7 @@ import type { Comments, FileLayout } from '../../sql/spark/tree.ts';
 import { sparkType } from '../../sql/spark/types.ts';
 import type { ColumnDefinition, ObjectKind, Query, Statement } from '../../sql/tree.ts';
 import { metaTables } from '../run-log.ts';
+import { createAs } from '../statements.ts';
 import { commitOf, type Draft, ownRows, takeAll, wholeTable } from './draft.ts';
 
 /** All that a transaction has asked of one name. */
@@ -95,7 +96,7 @@ export function commitsOf(pending: Pending): Statement[] {
   const { table, found, dropped, created, draft, view, files } = pending;
   if (isTemporary(table)) {
     if (view) return [{ kind: 'create view', table, query: view }];
-    return draft ? [{ kind: 'create table as', table, query: wholeTable(draft) }] : [];
+    return draft ? [createAs(table, wholeTable(draft))] : [];
   }
   const becomes = view ? 'view' : draft && 'table';
   const drops: Statement[] = dropped && dropped !== becomes ? [{ kind: 'drop', object: dropped, table }] : [];

@@ -4,9 +4,11 @@ import {
   and,
   cast,
   column,
+  derived,
   form,
   literal,
   NULL,
+  noneIn,
   op,
   select,
   TRUE,
@@ -17,7 +19,7 @@ import {
 } from '../../sql/build.ts';
 import { noRows } from '../../sql/spark/statements.ts';
 import type { ColumnDefinition, From, Output, Query, Select, Sql, Statement } from '../../sql/tree.ts';
-import { named, noneIn, passed } from '../loads/kept.ts';
+import { passed } from '../loads/kept.ts';
 
 /** What a table would hold after some changes, as queries. The table itself is not touched. */
 export interface Draft {
@@ -41,7 +43,7 @@ const isNot = (state: State, from?: string) => op('<>', column(stateName, from),
 const bookkeeping = ({ identity }: Draft, from?: string) =>
   passed([{ name: stateName }, ...identity.map((_, index) => ({ name: wasName(index) }))], from);
 
-const asSelect = (rows: Query): Select => select([], { star: true, from: named(rows, 'so_far') });
+const asSelect = (rows: Query): Select => select([], { star: true, from: derived(rows, 'so_far') });
 const withRows = (draft: Draft, more: Select): Draft => ({
   ...draft,
   rows: draft.rows ? { kind: 'union', parts: [asSelect(draft.rows), more] } : more,
@@ -57,7 +59,7 @@ function standsFor({ identity }: Draft, drafted: string): Sql {
 }
 
 const notTaken = (draft: Draft): Sql =>
-  draft.rows && draft.taken === 'some' ? noneIn(named(draft.rows, 'drafted'), standsFor(draft, 'drafted')) : TRUE;
+  draft.rows && draft.taken === 'some' ? noneIn(derived(draft.rows, 'drafted'), standsFor(draft, 'drafted')) : TRUE;
 
 /** Takes over the stored rows that pass a test, in which they are called `stored`, so that they can be changed. */
 export function take(draft: Draft, among: Sql): Draft {
@@ -107,9 +109,9 @@ function matching(
   stays: (hit: Sql) => Sql | undefined = () => undefined,
 ): Draft {
   if (!draft.rows) return draft;
-  const [from, live] = [named(draft.rows, as), and(isNot('deleted', as), where)];
+  const [from, live] = [derived(draft.rows, as), and(isNot('deleted', as), where)];
   if (!other) return { ...draft, rows: select(outputs(live), { from, where: stays(live) }) };
-  const marked = named(select([{ sql: TRUE, as: matchedName }], { star: true, from: other }), present(other.as));
+  const marked = derived(select([{ sql: TRUE, as: matchedName }], { star: true, from: other }), present(other.as));
   const joins = [{ type: 'left', from: marked, on: live }] as const;
   const hit = column(matchedName);
   return { ...draft, rows: select(outputs(hit), { from, joins, where: stays(hit) }) };
@@ -168,13 +170,13 @@ export function alter(before: Draft, change: Alteration): Draft {
   return {
     ...draft,
     columns: pairs.map(([each]) => each),
-    rows: draft.rows && select(outputs, { from: named(draft.rows, 'unaltered') }),
+    rows: draft.rows && select(outputs, { from: derived(draft.rows, 'unaltered') }),
   };
 }
 
 /** The rows of a draft that are not deleted, in the table's columns. */
 export const ownRows = ({ rows, columns }: Draft): Select | undefined =>
-  rows && select(passed(columns), { from: named(rows, 'drafted'), where: isNot('deleted') });
+  rows && select(passed(columns), { from: derived(rows, 'drafted'), where: isNot('deleted') });
 
 /** What a query of the table would give if the draft were committed. */
 export function wholeTable(draft: Draft): Query {
@@ -191,14 +193,14 @@ export function commitOf(draft: Draft, partition: string | undefined): Statement
   if (taken === 'all') return [{ kind: 'overwrite', table, partition, query: wholeTable(draft) }];
   if (!rows) return [];
   if (taken === 'none') return [{ kind: 'insert', table, columns, rows: present(ownRows(draft)) }];
-  const changed = select([], { star: true, from: named(rows, 'drafted'), where: isNot('kept') });
+  const changed = select([], { star: true, from: derived(rows, 'drafted'), where: isNot('kept') });
   const as = 'changed';
   return [
     {
       kind: 'merge',
       table,
       as: 'stored',
-      using: { kind: 'query', query: changed, as },
+      using: derived(changed, as),
       on: standsFor(draft, as),
       columns,
       isDeleted: is('deleted', as),

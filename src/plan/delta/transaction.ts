@@ -1,10 +1,11 @@
 import { present } from '../../model/errors.ts';
 import type { StoredTable, TableName } from '../../model/stored.ts';
-import { select, TRUE, table as tableFrom } from '../../sql/build.ts';
+import { derived, select, TRUE, table as tableFrom } from '../../sql/build.ts';
 import { mapTables, tablesRead } from '../../sql/map-tables.ts';
 import { isTemporary } from '../../sql/spark/statements.ts';
 import type { ColumnDefinition, Sql, Statement } from '../../sql/tree.ts';
 import { metaShapeOf, metaTables } from '../run-log.ts';
+import { createAs, dropTable } from '../statements.ts';
 import { commitsOf, type Pending, turnOf } from './commits.ts';
 import { alter, type Draft, emptied, insert, remove, take, takeAll, update, wholeTable } from './draft.ts';
 
@@ -162,7 +163,7 @@ export class DeltaTransactions {
     const draft = present(pending.draft);
     if (!draft.rows || this.#computed.has(draft.rows)) return draft;
     const table = { name: `mapwright_draft_${++this.#count}` };
-    this.#output.push({ kind: 'create table as', table, query: draft.rows });
+    this.#output.push(createAs(table, draft.rows));
     this.#spent.add(table);
     const rows = select([], { star: true, from: tableFrom(table) });
     this.#computed.add(rows);
@@ -175,7 +176,7 @@ export class DeltaTransactions {
       const key = tableKey(read.table);
       const [pending, version] = [this.#pending.get(key), this.#versions.get(key)];
       if (pending?.draft && (pending.draft.rows || pending.draft.taken === 'all'))
-        return { kind: 'query', query: wholeTable(this.#compute(pending)), as: read.as ?? read.table.name };
+        return derived(wholeTable(this.#compute(pending)), read.as ?? read.table.name);
       return version ? { ...read, version } : read;
     });
   }
@@ -187,7 +188,7 @@ export class DeltaTransactions {
       if (tablesRead(pending.draft?.rows).some((read) => earlier.has(tableKey(read)))) this.#compute(pending);
       earlier.add(tableKey(pending.table));
     }
-    const drops = [...this.#spent].map((table) => ({ kind: 'drop', object: 'table', table }) as const);
+    const drops = [...this.#spent].map(dropTable);
     this.#output.push(...ordered.flatMap(commitsOf), ...drops);
     this.#forget();
   }

@@ -4,10 +4,13 @@ import { types } from '../../model/type.ts';
 import type { Field } from '../../rule/expr.ts';
 import {
   and,
+  anyIn,
   COUNT,
   choose,
   coalesce,
   column,
+  countOf,
+  derived,
   FALSE,
   form,
   integer,
@@ -28,27 +31,23 @@ import type { Output, Query, Select, Sql, Statement } from '../../sql/tree.ts';
 import { heldAbove } from '../held.ts';
 import { addMember } from '../member.ts';
 import { fieldValue } from '../rows.ts';
-import { nestedLoops } from '../statements.ts';
+import { createAs, nestedLoops } from '../statements.ts';
 import { type Touched, touchedRows } from '../undo/touched.ts';
 import { comparable } from '../work.ts';
 import { isCurrent, withConflicts } from './conflicts.ts';
 import { evolve } from './evolve.ts';
 import { absenceInDoubt, doubtWarning, incomingRows, keepingGates, remember } from './keeping.ts';
 import {
-  anyIn,
   changing,
-  countOf,
   differ,
   type Kept,
   keptBy,
   keyValues,
   leftovers,
-  named,
   of,
   own,
   passed,
   sameKey,
-  scratch,
   storedRows,
   storedValue,
 } from './kept.ts';
@@ -121,7 +120,7 @@ function touchedBy(kept: Kept): Touched[] {
   const reach = timeline ? 'current' : 'all';
   if (!isTooWideToDouble(kept)) return touchedRows(kept, reach, added, { from: changes, where }, value);
   const changed = anyIn(changes, and(sameKey(key, 'fresh', 'stored'), where));
-  return touchedRows(kept, reach, added, { from: named(currentRows(kept), 'stored'), where: changed });
+  return touchedRows(kept, reach, added, { from: derived(currentRows(kept), 'stored'), where: changed });
 }
 
 /** One join of the input with the current rows finds every change. */
@@ -150,16 +149,16 @@ function findChanges(kept: Kept, staged: Staged, slice: (rows: Query) => Query):
     as: field.name,
   }));
   const joined = select([...values, ...formerValues(kept).values(), { sql: decided, as: own.action }], {
-    from: named(slice(incomingRows(staged)), 'incoming'),
+    from: derived(slice(incomingRows(staged)), 'incoming'),
     joins: [
       {
         type: keeping.feed === 'full' ? 'full' : 'left',
-        from: named(slice(currentRows(kept)), 'stored'),
+        from: derived(slice(currentRows(kept)), 'stored'),
         on: sameKey(target.key, 'incoming', 'stored'),
       },
     ],
   });
-  return select([], { star: true, from: named(joined, 'compared'), where: notNull(action) });
+  return select([], { star: true, from: derived(joined, 'compared'), where: notNull(action) });
 }
 
 /** Returns a row if a key repeats. Each stored key matched once at most if the counts agree, so only new keys are grouped. */
@@ -174,7 +173,7 @@ function repeatedKeys(kept: Kept, { tally }: Staged, current: Sql): Sql {
     groupBy: keyValues(key),
     having: op('>', COUNT, integer(1)),
   });
-  return or(op('<>', matchedRows, matchedKeys), anyIn(named(repeats, 'repeats')));
+  return or(op('<>', matchedRows, matchedKeys), anyIn(derived(repeats, 'repeats')));
 }
 
 function applyChanges(kept: Kept, closes: boolean): Statement[] {
@@ -223,11 +222,11 @@ function applyChanges(kept: Kept, closes: boolean): Statement[] {
       table,
       as: 'stored',
       set: ended,
-      from: named({ kind: 'union', parts }, 'ending'),
+      from: derived({ kind: 'union', parts }, 'ending'),
       where: matches('ending'),
     });
   }
-  const fresh = named(
+  const fresh = derived(
     select([...passed(target.mapped), ...opening], { from: changes, where: among('new', 'changed') }),
     'fresh',
   );
@@ -261,13 +260,13 @@ export const currentLoad: Strategy = {
       from: changes,
       where: or(among('deleted'), full ? gone : FALSE),
     });
-    const current = countOf(named(currentRows(kept), 'stored'));
+    const current = countOf(derived(currentRows(kept), 'stored'));
     const closed = closes ? countOf(closing) : integer(0);
     const former = [...formerValues(kept).values()].map(({ as }) => as);
     const columns = [...target.mapped.map(({ name }) => name), ...former, own.action];
     const comparisons = slices(staged).map((slice, index): Statement => {
       const rows = findChanges(kept, staged, slice);
-      return index === 0 ? scratch(changesTable, rows) : { kind: 'insert', table: changesTable, columns, rows };
+      return index === 0 ? createAs(changesTable, rows) : { kind: 'insert', table: changesTable, columns, rows };
     });
     // An index finds the few rows of a feed sooner than reading the whole table does.
     const hasIndex = !full && (target.indexes.length > 0 || Boolean(kept.found?.indexes?.length));
@@ -275,7 +274,7 @@ export const currentLoad: Strategy = {
       stage: [
         ...(hasIndex ? nestedLoops(setting.dialect, 'on') : []),
         ...comparisons,
-        ...(closes ? [scratch(closingTable, toClose)] : []),
+        ...(closes ? [createAs(closingTable, toClose)] : []),
       ],
       disproved: planner.mode === 'trusting' && provesKey(kept) ? repeatedKeys(kept, staged, current) : FALSE,
       gates: [

@@ -2,10 +2,13 @@ import type { TableName } from '../../model/stored.ts';
 import { types } from '../../model/type.ts';
 import {
   and,
+  anyIn,
   column,
+  derived,
   FALSE,
   isNull,
   literal,
+  noneIn,
   notNull,
   op,
   or,
@@ -19,7 +22,7 @@ import type { ColumnDefinition, Query, Select, Sql } from '../../sql/tree.ts';
 import { heldAbove } from '../held.ts';
 import { believed } from './dual-tables.ts';
 import { incomingRows } from './keeping.ts';
-import { anyIn, differ, type Kept, named, noneIn, of, own, passed, sameKey, storedRows, storedValue } from './kept.ts';
+import { differ, type Kept, of, own, passed, sameKey, storedRows, storedValue } from './kept.ts';
 import type { Staged } from './strategy.ts';
 
 export const returnsTable: TableName = { name: 'mapwright_returns' };
@@ -46,8 +49,8 @@ export function presentKeys(kept: Kept): Select {
 export function absentKeys(kept: Kept, staged: Staged): Select {
   const { key } = kept.target;
   return select(passed(key, 'stored'), {
-    from: named(presentKeys(kept), 'stored'),
-    where: noneIn(named(incomingRows(staged), 'incoming'), sameKey(key, 'incoming', 'stored')),
+    from: derived(presentKeys(kept), 'stored'),
+    where: noneIn(derived(incomingRows(staged), 'incoming'), sameKey(key, 'incoming', 'stored')),
   });
 }
 
@@ -58,22 +61,22 @@ export function absentKeys(kept: Kept, staged: Staged): Select {
 export function findReturns(kept: Kept, staged: Staged, deletions: Select): Query {
   const { key } = kept.target;
   const [deletedAt, start] = [column('deleted_at', 'deletions'), column('valid_from', 'stored')];
-  const incoming = named(incomingRows(staged), 'incoming');
+  const incoming = derived(incomingRows(staged), 'incoming');
   const sent = (...tests: readonly Sql[]) => and(sameKey(key, 'incoming', 'stored'), ...tests);
   const effective = column(own.effective, 'incoming');
   return select([...passed(key, 'stored'), deletedAt, start], {
-    from: named(deletions, 'deletions'),
+    from: derived(deletions, 'deletions'),
     joins: [
       {
         type: 'inner',
-        from: named(versions(kept, kept.target.columns), 'stored'),
+        from: derived(versions(kept, kept.target.columns), 'stored'),
         on: and(sameKey(key, 'stored', 'deletions'), op('=', column('valid_to', 'stored'), deletedAt)),
       },
     ],
     where: and(
       column('by_absence', 'deletions'),
       noneIn(
-        named(versions(kept, kept.target.columns), 'later'),
+        derived(versions(kept, kept.target.columns), 'later'),
         and(sameKey(key, 'later', 'stored'), op('>', column('valid_from', 'later'), start)),
       ),
       anyIn(
@@ -102,11 +105,11 @@ export function findNews(kept: Kept, staged: Staged, deletions: Select, doubt: S
     { sql: absent, as: own.absent },
   ];
   const sent = select([...passed(target.mapped, 'incoming'), ...about(effective, deleted, FALSE)], {
-    from: named(incomingRows(staged), 'incoming'),
+    from: derived(incomingRows(staged), 'incoming'),
     joins: [
       {
         type: 'left',
-        from: named(versions(kept, target.columns), 'stored'),
+        from: derived(versions(kept, target.columns), 'stored'),
         on: and(sameKey(target.key, 'incoming', 'stored'), op('=', effective, column('valid_from', 'stored'))),
       },
       ...(keeping.feed === 'full' ? [{ type: 'left', from: returns, on: isBack } as const] : []),
@@ -114,7 +117,7 @@ export function findNews(kept: Kept, staged: Staged, deletions: Select, doubt: S
         ? [
             {
               type: 'left',
-              from: named(deletions, 'deletions'),
+              from: derived(deletions, 'deletions'),
               on: and(
                 sameKey(target.key, 'incoming', 'deletions'),
                 op('=', effective, column('deleted_at', 'deletions')),
@@ -139,7 +142,7 @@ export function findNews(kept: Kept, staged: Staged, deletions: Select, doubt: S
     parts: [
       sent,
       select([...values, ...about(setting.now, TRUE, TRUE)], {
-        from: named(absentKeys(kept, staged), 'absent'),
+        from: derived(absentKeys(kept, staged), 'absent'),
         where,
       }),
     ],
@@ -156,7 +159,7 @@ export function isTakenBack({ target }: Kept, deletion: string): Sql {
 export function withoutReturns(kept: Kept, deletions: Select): Select {
   return select([], {
     star: true,
-    from: named(deletions, 'deletions'),
+    from: derived(deletions, 'deletions'),
     where: noneIn(returns, isTakenBack(kept, 'deletions')),
   });
 }

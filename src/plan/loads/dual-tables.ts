@@ -3,6 +3,7 @@ import { types } from '../../model/type.ts';
 import { column, isNull, select, table as tableFrom } from '../../sql/build.ts';
 import type { Statement } from '../../sql/tree.ts';
 import { mark, ours } from '../ownership.ts';
+import { dropTable } from '../statements.ts';
 import { describe, shapedRole, sparingDependents } from './describe.ts';
 import { evolve } from './evolve.ts';
 import { deletedSuffix, type Kept, keptBy, leftovers, passed, recordedColumns } from './kept.ts';
@@ -35,11 +36,7 @@ function shapeDeletions(deletions: Kept): Statement[] {
   const { table, columns, found, setting, target } = deletions;
   const marked = mark('table', table, shapedRole('deletions', columns));
   if (!found)
-    return [
-      ...(setting.found(table) ? [{ kind: 'drop', object: 'table', table } as const] : []),
-      { kind: 'create table', table, columns },
-      marked,
-    ];
+    return [...(setting.found(table) ? [dropTable(table)] : []), { kind: 'create table', table, columns }, marked];
   if (setting.scripted) return [];
   const altered = target.key.flatMap((column): Statement[] => {
     const stored = deletions.foundAs(column.name);

@@ -2,12 +2,15 @@ import type { TableName } from '../../model/stored.ts';
 import { types } from '../../model/type.ts';
 import {
   and,
+  anyIn,
   column,
+  derived,
   FALSE,
   form,
   integer,
   isNull,
   literal,
+  noneIn,
   op,
   or,
   over,
@@ -17,7 +20,7 @@ import {
   unless,
 } from '../../sql/build.ts';
 import type { ColumnDefinition, From, Query, Select, Sql } from '../../sql/tree.ts';
-import { anyIn, type Kept, keyGrouping, keyValues, leftovers, named, noneIn, own, passed, sameKey } from './kept.ts';
+import { type Kept, keyGrouping, keyValues, leftovers, own, passed, sameKey } from './kept.ts';
 
 /** The events that the load brings and that are not believed yet. */
 export const newsTable: TableName = { name: 'mapwright_news' };
@@ -96,7 +99,7 @@ export function versionsAfter(kept: Kept, deletions: Query): Query {
       rank: 1,
     }),
     events(kept, {
-      from: named(deletions, 'deletions'),
+      from: derived(deletions, 'deletions'),
       where: anyIn(news, sameKey(key, 'news', 'deletions')),
       value: only(key, 'deletions'),
       at: column('deleted_at', 'deletions'),
@@ -134,7 +137,7 @@ export function versionsAfter(kept: Kept, deletions: Query): Query {
     ],
     {
       star: true,
-      from: named({ kind: 'union', parts }, 'events'),
+      from: derived({ kind: 'union', parts }, 'events'),
     },
   );
   const next = over(form('lead($1)', column('valid_from')), {
@@ -143,7 +146,7 @@ export function versionsAfter(kept: Kept, deletions: Query): Query {
   });
   const timeline = select([{ sql: next, as: 'valid_to' }], {
     star: true,
-    from: named(ranked, 'ranked'),
+    from: derived(ranked, 'ranked'),
     where: op('=', column(place), integer(1)),
   });
   const sameEnd = or(
@@ -154,7 +157,7 @@ export function versionsAfter(kept: Kept, deletions: Query): Query {
   return select(
     [...passed([...carried(kept), { name: 'valid_from' }, { name: 'valid_to' }]), { sql: unchanged, as: keptAsItWas }],
     {
-      from: named(timeline, 'timeline'),
+      from: derived(timeline, 'timeline'),
       where: unless(column(own.deleted)),
     },
   );

@@ -1,8 +1,24 @@
 import type { TableName } from '../../model/stored.ts';
-import { and, column, FALSE, form, isNull, op, or, select, TRUE, table as tableFrom, unless } from '../../sql/build.ts';
+import {
+  and,
+  anyIn,
+  column,
+  countOf,
+  derived,
+  FALSE,
+  form,
+  isNull,
+  noneIn,
+  op,
+  or,
+  select,
+  TRUE,
+  table as tableFrom,
+  unless,
+} from '../../sql/build.ts';
 import type { Query, Sql, Statement } from '../../sql/tree.ts';
 import { addMember } from '../member.ts';
-import { analyze } from '../statements.ts';
+import { analyze, createAs } from '../statements.ts';
 import { touchedRows } from '../undo/touched.ts';
 import {
   absentKeys,
@@ -19,20 +35,15 @@ import { believed, deletionsOf, shape } from './dual-tables.ts';
 import { afterTable, beforeTable, carried, keptAsItWas, newsTable, versionsAfter } from './dual-timeline.ts';
 import { absenceInDoubt, doubtWarning, keepingGates, remember } from './keeping.ts';
 import {
-  anyIn,
   changing,
-  countOf,
   type Kept,
   keptBy,
   keyGrouping,
   keyValues,
   leftovers,
-  named,
-  noneIn,
   own,
   passed,
   sameKey,
-  scratch,
   storedRows,
 } from './kept.ts';
 import type { Strategy } from './strategy.ts';
@@ -65,7 +76,7 @@ function outcomes(kept: Kept): Query {
       { sql: form('count(*) filter (where $1) > count(*) filter (where not $1)', column('had')), as: 'fewer' },
     ],
     {
-      from: named({ kind: 'union', parts }, 'sides'),
+      from: derived({ kind: 'union', parts }, 'sides'),
       groupBy: keyGrouping(
         kept,
         key.map((_, index) => column(`key_${index}`)),
@@ -121,7 +132,7 @@ function record(kept: Kept, deletions: Kept): Statement[] {
         { as: 'recorded_to', sql: now },
         { as: 'is_current', sql: FALSE },
       ],
-      from: named(superseded, 'superseded'),
+      from: derived(superseded, 'superseded'),
       where: and(stillBelieved, sameStart('stored', 'superseded')),
     },
     insertNumbered(kept, {
@@ -177,7 +188,7 @@ export const dualLoad: Strategy = {
     const hasNews = anyIn(news, sameKey(target.key, 'news', 'stored'));
     const touched = select([], {
       star: true,
-      from: named(versions(kept, [...(setting.undoable ? kept : target).columns, ...leftovers(kept)]), 'stored'),
+      from: derived(versions(kept, [...(setting.undoable ? kept : target).columns, ...leftovers(kept)]), 'stored'),
       where: hasNews,
     });
     const [had, wasOpen, isOpen] = [column('had'), column('was_open'), column('is_open')];
@@ -186,18 +197,18 @@ export const dualLoad: Strategy = {
     const counted = (where: Sql) => countOf(tableFrom(outcomesTable), where);
     return {
       stage: [
-        ...(full ? [scratch(returnsTable, findReturns(kept, staged, believedDeletions))] : []),
-        scratch(newsTable, findNews(kept, staged, believedDeletions, doubt)),
-        scratch(beforeTable, touched),
-        scratch(afterTable, versionsAfter(kept, full ? withoutReturns(kept, believedDeletions) : believedDeletions)),
-        scratch(outcomesTable, outcomes(kept)),
+        ...(full ? [createAs(returnsTable, findReturns(kept, staged, believedDeletions))] : []),
+        createAs(newsTable, findNews(kept, staged, believedDeletions, doubt)),
+        createAs(beforeTable, touched),
+        createAs(afterTable, versionsAfter(kept, full ? withoutReturns(kept, believedDeletions) : believedDeletions)),
+        createAs(outcomesTable, outcomes(kept)),
       ],
       gates: keepingGates(kept, {
         absent: countOf(news, column(own.absent)),
         all: counted(isGone),
-        current: countOf(named(presentKeys(kept), 'stored')),
+        current: countOf(derived(presentKeys(kept), 'stored')),
       }),
-      warning: doubtWarning(doubt, full ? anyIn(named(absentKeys(kept, staged), 'absent')) : FALSE),
+      warning: doubtWarning(doubt, full ? anyIn(derived(absentKeys(kept, staged), 'absent')) : FALSE),
       changes: [
         { sql: counted(isNew), as: 'inserted' },
         {

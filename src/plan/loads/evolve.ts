@@ -9,6 +9,7 @@ import { column, select, TRUE, table as tableFrom } from '../../sql/build.ts';
 import type { ColumnDefinition, Sql, Statement } from '../../sql/tree.ts';
 import { isMember, memberValue } from '../member.ts';
 import { roleOf } from '../ownership.ts';
+import { dropTable } from '../statements.ts';
 import { createIndexes, createTable, describe, dropStaleIndexes, shapedRole, sparingDependents } from './describe.ts';
 import type { Kept } from './kept.ts';
 
@@ -113,7 +114,7 @@ function unindex(kept: Kept, altered: readonly Statement[]): Statement[] {
   const copy = beside(table, '__stage');
   return [
     { kind: 'create table as', table: copy, query: select([], { star: true, from: tableFrom(table) }) },
-    { kind: 'drop', object: 'table', table },
+    dropTable(table),
     { kind: 'rename table', table: copy, to: table.name },
   ];
 }

@@ -9,6 +9,7 @@ import type { ColumnDefinition, Select, Statement } from '../../sql/tree.ts';
 import { redacted } from '../masks.ts';
 import { mark, roleOf } from '../ownership.ts';
 import { textOf } from '../read/column.ts';
+import { dropTable } from '../statements.ts';
 import { shapedRole } from './describe.ts';
 import type { Destination } from './strategy.ts';
 
@@ -75,5 +76,5 @@ export function dropCopies(destination: Destination, index = 0): Statement[] {
   const table = copyAt(destination.table, index);
   const found = destination.setting.found(table);
   if (!found || !roleOf(found)?.startsWith('file')) return [];
-  return [{ kind: 'drop', object: 'table', table }, ...dropCopies(destination, index + 1)];
+  return [dropTable(table), ...dropCopies(destination, index + 1)];
 }

@@ -2,7 +2,9 @@ import { present } from '../../model/errors.ts';
 import { decimal } from '../../model/type.ts';
 import {
   and,
+  anyIn,
   column,
+  derived,
   FALSE,
   form,
   integer,
@@ -24,7 +26,7 @@ import { rejectedIn } from '../rows.ts';
 import { moveMark } from '../since.ts';
 import { latestLoadTime } from '../state.ts';
 import { analyze } from '../statements.ts';
-import { anyIn, type Kept, named, own } from './kept.ts';
+import { type Kept, own } from './kept.ts';
 import type { Gate, Staged } from './strategy.ts';
 import { saveCounters } from './surrogates.ts';
 
@@ -44,7 +46,7 @@ export function absenceInDoubt(staged: Staged): Sql {
   const keyless = or(...target.key.map((field) => isNull(present(judged.columns[target.mapped.indexOf(field)]))));
   const here = segment.verdict
     ? anyIn(
-        named(
+        derived(
           emit(segment.layer, [{ sql: integer(1), as: 'one' }], { where: and(rejectedIn(segment), keyless) }),
           'keyless',
         ),

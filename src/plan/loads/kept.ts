@@ -6,23 +6,20 @@ import { typeName, types } from '../../model/type.ts';
 import type { Field } from '../../rule/expr.ts';
 import {
   and,
-  COUNT,
+  anyIn,
   cast,
   column,
   compare,
-  exists,
   form,
   inBoth,
-  integer,
   literal,
   or,
   select,
-  subquery,
   TRUE,
   table as tableFrom,
 } from '../../sql/build.ts';
 import { differ as differInTeradata } from '../../sql/teradata/expression-forms.ts';
-import type { ColumnDefinition, Form, From, Output, Query, Select, Sql, Statement } from '../../sql/tree.ts';
+import type { ColumnDefinition, Form, From, Output, Select, Sql, Statement } from '../../sql/tree.ts';
 import { ours } from '../ownership.ts';
 import type { Setting } from '../setting.ts';
 import { comparable, keysFor } from '../work.ts';
@@ -102,8 +99,6 @@ export function storedRows(kept: Kept, columns: readonly ColumnDefinition[], whe
   return kept.found ? select(outputs, { from: tableFrom(kept.table), where }) : select(outputs, { limit: 0 });
 }
 
-export const named = (query: Query, as: string): From => ({ kind: 'query', query, as });
-
 export const passed = (names: readonly { readonly name: string }[], from?: string): Required<Output>[] =>
   names.map(({ name }) => ({ sql: column(name, from), as: name }));
 
@@ -143,14 +138,6 @@ export const of =
   (from: string) =>
   ({ name }: { readonly name: string }): Sql =>
     column(name, from);
-
-export const countOf = (from: From, where?: Sql): Sql => subquery(select([COUNT], { from, where }));
-
-export const anyIn = (from: From, where?: Sql): Sql => exists(select([integer(1)], { from, where }));
-
-export const noneIn = (from: From, where?: Sql): Sql => form('not $1', anyIn(from, where));
-
-export const scratch = (table: TableName, query: Query): Statement => ({ kind: 'create table as', table, query });
 
 /** Without transactions, says that the changes which follow touch only the keys that `from` has. */
 export function changing({ target, table, setting, columns }: Kept, from: From): Statement[] {

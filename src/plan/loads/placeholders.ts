@@ -2,13 +2,27 @@ import type { CheckedTarget, Inference } from '../../check/checked.ts';
 import { inlinedIn } from '../../check/inputs.ts';
 import { MapwrightError } from '../../model/errors.ts';
 import type { TableName } from '../../model/stored.ts';
-import { and, column, FALSE, form, isNull, op, select, TRUE, table as tableFrom, unless } from '../../sql/build.ts';
+import {
+  and,
+  anyIn,
+  column,
+  derived,
+  FALSE,
+  form,
+  isNull,
+  noneIn,
+  op,
+  select,
+  TRUE,
+  table as tableFrom,
+  unless,
+} from '../../sql/build.ts';
 import type { Sql, Statement } from '../../sql/tree.ts';
 import { flow, plannerFor } from '../flow.ts';
 import { isMember } from '../member.ts';
 import type { Setting } from '../setting.ts';
-import { transaction } from '../statements.ts';
-import { anyIn, changing, type Kept, keptBy, named, noneIn, of, passed, sameKey, scratch } from './kept.ts';
+import { createAs, dropStaged, transaction } from '../statements.ts';
+import { changing, type Kept, keptBy, of, passed, sameKey } from './kept.ts';
 import { insertNumbered, saveCounters } from './surrogates.ts';
 
 /** The joins with `missing: infer` that a target's SQL holds. */
@@ -68,7 +82,7 @@ function addPlaceholders({ into }: Inference, setting: Setting): Statement[] {
   return [
     ...changing(kept, asked),
     ...(timeline ? reachBack(kept, sameRow) : []),
-    insertNumbered(kept, { from: named(unknown, 'fresh'), values }),
+    insertNumbered(kept, { from: derived(unknown, 'fresh'), values }),
     ...saveCounters(kept),
   ];
 }
@@ -81,10 +95,8 @@ export function placeholders(target: CheckedTarget, setting: Setting): Statement
     return planner.asked
       .filter((each) => each.inference === inference)
       .flatMap(({ stages, query }) => {
-        const made = [...stages, scratch(askedTable, query)];
-        const drops = made.flatMap((each): Statement[] =>
-          each.kind === 'create table as' ? [{ kind: 'drop', object: 'table', table: each.table }] : [],
-        );
+        const made = [...stages, createAs(askedTable, query)];
+        const drops = dropStaged(made);
         // Without transactions they are committed at once, or a view of their table would not show them.
         const shown = setting.dialect.can.transactions ? [] : [transaction('commit'), transaction('begin')];
         return [...made, ...addPlaceholders(inference, setting), ...drops, ...shown];

@@ -1,7 +1,8 @@
 import type { TableName } from '../../model/stored.ts';
 import { column, select, table as tableFrom } from '../../sql/build.ts';
 import type { From, Output, Sql, Statement } from '../../sql/tree.ts';
-import { type Kept, leftovers, passed, scratch } from './kept.ts';
+import { createAs, dropTable } from '../statements.ts';
+import { type Kept, leftovers, passed } from './kept.ts';
 
 const rewritten: TableName = { name: 'mapwright_rewritten' };
 
@@ -15,7 +16,7 @@ export function rewrite(kept: Kept, set: readonly Required<Output>[], from: From
     ({ name }) => set.find(({ as }) => as === name) ?? { sql: column(name, 'stored'), as: name },
   );
   return [
-    scratch(
+    createAs(
       rewritten,
       select(values, { from: tableFrom(table, 'stored'), joins: [{ type: 'inner', from, on: where }] }),
     ),
@@ -26,6 +27,6 @@ export function rewrite(kept: Kept, set: readonly Required<Output>[], from: From
       columns: columns.map(({ name }) => name),
       rows: select(passed(columns), { from: tableFrom(rewritten) }),
     },
-    { kind: 'drop', object: 'table', table: rewritten },
+    dropTable(rewritten),
   ];
 }

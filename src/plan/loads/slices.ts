@@ -4,9 +4,8 @@ import { present } from '../../model/errors.ts';
 import type { StoredTable } from '../../model/stored.ts';
 import { typeName } from '../../model/type.ts';
 import { partsOf } from '../../rule/expr.ts';
-import { and, column, form, isNull, literal, op, or, select, TRUE } from '../../sql/build.ts';
+import { and, column, derived, form, isNull, literal, op, or, select, TRUE } from '../../sql/build.ts';
 import type { Query, Sql } from '../../sql/tree.ts';
-import { named } from './kept.ts';
 import type { Destination } from './strategy.ts';
 
 /** The key columns along which a full input may be compared with the stored rows, a slice at a time. */
@@ -42,6 +41,6 @@ export function slices({
     const to = bounds[index + 1];
     const below = to ? op('<', key, to) : TRUE;
     const where = from ? and(op('>=', key, from), below) : or(below, isNull(column(name)));
-    return (rows) => select([], { star: true, from: named(rows, 'whole'), where });
+    return (rows) => select([], { star: true, from: derived(rows, 'whole'), where });
   });
 }

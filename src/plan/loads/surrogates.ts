@@ -3,8 +3,10 @@ import { types } from '../../model/type.ts';
 import type { Field } from '../../rule/expr.ts';
 import {
   and,
+  anyIn,
   coalesce,
   column,
+  derived,
   FALSE,
   form,
   integer,
@@ -20,7 +22,7 @@ import {
 import type { From, Join, Output, Select, Sql, Statement } from '../../sql/tree.ts';
 import { isMember } from '../member.ts';
 import { counterPrefix, stateOf } from '../state.ts';
-import { anyIn, type Kept, keyGrouping, keyValues, named, of, passed, sameKey } from './kept.ts';
+import { type Kept, keyGrouping, keyValues, of, passed, sameKey } from './kept.ts';
 
 function counterOf({ setting, table }: Kept, { name }: Field) {
   const state = stateOf(setting, table, counterPrefix + name.toLowerCase(), types.bigint);
@@ -78,7 +80,7 @@ export function numberExisting(kept: Kept): Statement[] {
         table,
         as: 'stored',
         set: [{ as: field.name, sql: column(field.name, 'numbers') }],
-        from: named(numbers, 'numbers'),
+        from: derived(numbers, 'numbers'),
         where: same,
       },
     ];
@@ -113,7 +115,7 @@ export function insertNumbered(kept: Kept, { from, where, values, heirs }: NewRo
         sameKey(target.key, 'fresh', alias),
         ...(perVersion ? [op('=', column('valid_from', 'fresh'), column('valid_from', alias))] : []),
       );
-      joins.push({ type: 'left', from: named(select([...identity, highest], { ...rows, groupBy }), alias), on });
+      joins.push({ type: 'left', from: derived(select([...identity, highest], { ...rows, groupBy }), alias), on });
       return column(field.name, alias);
     }
     // Only a history still has a key or a version that is inserted again.

@@ -3,11 +3,11 @@ import { isStored } from '../../check/inputs.ts';
 import { beside } from '../../model/placement.ts';
 import type { StoredTable, TableName } from '../../model/stored.ts';
 import { typeName } from '../../model/type.ts';
-import { and, COUNT, column, exists, integer, op, select, subquery, table as tableFrom } from '../../sql/build.ts';
+import { and, anyIn, column, countOf, integer, op, table as tableFrom } from '../../sql/build.ts';
 import type { ColumnDefinition, Statement } from '../../sql/tree.ts';
 import { addMember } from '../member.ts';
 import { Fate } from '../rows.ts';
-import { analyze } from '../statements.ts';
+import { analyze, createAs } from '../statements.ts';
 import {
   createIndexes,
   createTable,
@@ -41,7 +41,7 @@ function swap(staged: Staged): Pick<Application, 'apply' | 'dropRejected' | 'con
     { kind: 'rename table', table: stage, to: table.name },
     ...finish(staged),
   ];
-  if (!stagesInPlace(staged)) return { apply: [{ kind: 'create table as', table: stage, query: rows }, ...replace] };
+  if (!stagesInPlace(staged)) return { apply: [createAs(stage, rows), ...replace] };
   const apply = [
     ...judged.extras.map((name) => ({ kind: 'drop column', table: stage, column: name }) as const),
     ...replace,
@@ -110,7 +110,7 @@ export const tableLoad: Strategy = {
     const replacing = swaps(staged) ? swap(staged) : { apply: refill(staged) };
     const from = tableFrom(table);
     const emptied = {
-      when: and(op('=', tally.read, integer(0)), exists(select([integer(1)], { from }))),
+      when: and(op('=', tally.read, integer(0)), anyIn(from)),
       message: 'The input has no rows, and the table has some.',
       hint: 'If the table is meant to be emptied, run with --allow-deletes.',
       guardsDeletes: true,
@@ -120,7 +120,7 @@ export const tableLoad: Strategy = {
       gates: stored && !setting.allowDeletes ? [emptied] : [],
       changes: [
         { sql: tally.written, as: 'inserted' },
-        { sql: stored ? subquery(select([COUNT], { from })) : integer(0), as: 'deleted' },
+        { sql: stored ? countOf(from) : integer(0), as: 'deleted' },
       ],
       ...replacing,
       apply: [...replacing.apply, ...addMember(target, table)],

@@ -1,8 +1,8 @@
-import { and, column, FALSE, or, unless } from '../../sql/build.ts';
+import { and, anyIn, column, derived, FALSE, noneIn, or, unless } from '../../sql/build.ts';
 import type { From, Query } from '../../sql/tree.ts';
 import { heldAbove } from '../held.ts';
 import { incomingRows } from './keeping.ts';
-import { anyIn, type Kept, named, noneIn, own, sameKey } from './kept.ts';
+import { type Kept, own, sameKey } from './kept.ts';
 import type { Gate, Staged } from './strategy.ts';
 
 /**
@@ -13,7 +13,7 @@ export function uniqueGates({ target, setting, found }: Kept, staged: Staged, cu
   const { key, unique } = target;
   const holds = staged.planner.segments.some(({ verdict }) => verdict) || heldAbove(target, setting).any !== FALSE;
   if (!found || !holds) return [];
-  const rows = (as: string) => named(incomingRows(staged), as);
+  const rows = (as: string) => derived(incomingRows(staged), as);
   const stays = and(
     noneIn(rows('sent'), and(sameKey(key, 'sent', 'stored'), unless(column(own.held, 'sent')))),
     ...(closing ? [noneIn(closing, sameKey(key, 'closing', 'stored'))] : []),
@@ -23,7 +23,7 @@ export function uniqueGates({ target, setting, found }: Kept, staged: Staged, cu
     .filter((fields) => !key.every((field) => fields.includes(field)))
     .map((fields) => ({
       when: anyIn(
-        named(current, 'stored'),
+        derived(current, 'stored'),
         and(stays, anyIn(rows('taking'), and(lands, sameKey(fields, 'taking', 'stored')))),
       ),
       message: `A row has the same ${fields.map(({ name }) => name).join(', ')} as a stored row that stays because of a quarantine.`,

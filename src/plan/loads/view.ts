@@ -1,10 +1,10 @@
 import type { CheckedDataset, CheckedTarget } from '../../check/checked.ts';
 import type { TableName } from '../../model/stored.ts';
-import { form } from '../../sql/build.ts';
+import { CLOCK } from '../../sql/build.ts';
 import type { Query, Statement } from '../../sql/tree.ts';
 import { modelQuery } from '../model-query.ts';
 import type { Setting } from '../setting.ts';
-import { analyze, nestedLoops, pinAbove, transaction } from '../statements.ts';
+import { analyze, createAs, nestedLoops, pinAbove, transaction } from '../statements.ts';
 import { describe, hasColumns, sparingDependents } from './describe.ts';
 import { createCopy, dropCopies, type FileCopy, fileCopies, fillCopy } from './file-copies.ts';
 import type { Destination, Strategy } from './strategy.ts';
@@ -15,7 +15,7 @@ function viewQuery(target: CheckedTarget, setting: Setting, copies: readonly Fil
     return copy?.relation ?? setting.relationOf(dataset);
   };
   // A view is read long after it is made, so its `now()` is the moment of reading.
-  return modelQuery(target, { ...setting, now: form('current_timestamp'), relationOf });
+  return modelQuery(target, { ...setting, now: CLOCK, relationOf });
 }
 
 function createView(destination: Destination, copies: readonly FileCopy[]): Statement[] {
@@ -32,7 +32,7 @@ export function copyView(target: CheckedTarget, setting: Setting, table: TableNa
     transaction('begin'),
     ...pinAbove(target, setting),
     ...nestedLoops(dialect, 'off'),
-    { kind: 'create table as', table, query },
+    createAs(table, query),
     ...analyze(setting, table),
     transaction('commit'),
   ];

@@ -9,6 +9,7 @@ import {
   coalesce,
   column,
   countIf,
+  derived,
   FALSE,
   form,
   integer,
@@ -23,7 +24,6 @@ import {
   when,
 } from '../../sql/build.ts';
 import type { From, Ordering, Output, Query, Select, Sql } from '../../sql/tree.ts';
-import { named } from '../loads/kept.ts';
 import { redacted } from '../masks.ts';
 import { tolerance } from './numbers.ts';
 import { bothSides, type ColumnPair, commonValue, type Side, sides } from './pairing.ts';
@@ -78,7 +78,7 @@ export function keyTrial(from: TableName, key: readonly ColumnPair[], side: Side
   const groupBy = outputs.map(({ sql }) => sql);
   const groups = select([...outputs, { sql: COUNT, as: 'times' }], { from: table(from), groupBy });
   return select([countIf(op('>', column('times'), integer(1))), countIf(or(...keyColumns(key).map(isNull)))], {
-    from: named(groups, 'grouped'),
+    from: derived(groups, 'grouped'),
   });
 }
 
@@ -96,7 +96,7 @@ function sameKey({ key, keyHasNulls }: Meeting, a: string, b: string): Sql {
 
 function sideOf({ tables, key }: Meeting, side: Side, values: readonly Sql[]): From {
   const outputs = [...keyOutputs(key, side), ...values.map((sql, index) => ({ sql, as: valueName(index) }))];
-  return named(select([...outputs, { sql: TRUE, as: 'there' }], { from: table(tables[side]) }), sideName(side));
+  return derived(select([...outputs, { sql: TRUE, as: 'there' }], { from: table(tables[side]) }), sideName(side));
 }
 
 function differ({ wavers }: ComparedColumn, a: Sql, b: Sql): Sql {
@@ -132,7 +132,7 @@ export function differencesByKey(meeting: Meeting): Query {
     joins: [{ type: 'full', from: rows.current, on: sameKey(meeting, sideName('certified'), sideName('current')) }],
   });
   const where = or(unless(met), ...flags.map(({ as }) => column(as)));
-  return select([], { star: true, from: named(joined, 'compared'), where });
+  return select([], { star: true, from: derived(joined, 'compared'), where });
 }
 
 /** Each row that the sides do not have equally often. All its columns are its key. */
@@ -144,7 +144,7 @@ export function differencesOfMultisets(tables: BothSides<TableName>, columns: re
   );
   const [keys, sum] = [keyColumns(columns), form('sum($1)', column('weight'))];
   return select([...keys, { sql: cast(sum, types.bigint), as: 'surplus' }], {
-    from: named({ kind: 'union', parts }, 'both_sides'),
+    from: derived({ kind: 'union', parts }, 'both_sides'),
     groupBy: keys.length > 0 ? keys : undefined,
     having: op('<>', sum, integer(0)),
   });
@@ -159,7 +159,7 @@ export function differenceCounts(values: readonly ColumnPair[]): Query {
 
 function firstKeys(key: readonly ColumnPair[], where: Sql, limit: number): From {
   const columns = key.length > 0 ? keyColumns(key) : [surplus];
-  return named(select(columns, { from: table(differences), where, orderBy: inOrder(key), limit }), 'picked');
+  return derived(select(columns, { from: table(differences), where, orderBy: inOrder(key), limit }), 'picked');
 }
 
 export const loneExamples = (key: readonly ComparedColumn[], side: Side, limit: number): Query =>
@@ -181,7 +181,7 @@ export function differingExamples(meeting: Meeting, wanted: readonly ComparedCol
       ]),
     );
   return select([place, ...sides.map(valueOn), ...shownKey(key, 'examples')], {
-    from: named({ kind: 'union', parts }, 'examples'),
+    from: derived({ kind: 'union', parts }, 'examples'),
     joins: sides.map((side) => ({
       type: 'inner',
       from: sideOf(

@@ -5,10 +5,12 @@ import {
   and,
   coalesce,
   column,
+  derived,
   FALSE,
   form,
   integer,
   literal,
+  noneIn,
   op,
   over,
   select,
@@ -18,9 +20,10 @@ import {
   when,
 } from '../../sql/build.ts';
 import type { From, Query, Sql, Statement } from '../../sql/tree.ts';
-import { changing, keptBy, named, noneIn, scratch } from '../loads/kept.ts';
+import { changing, keptBy } from '../loads/kept.ts';
 import { isMember } from '../member.ts';
 import type { Setting } from '../setting.ts';
+import { createAs, dropTable } from '../statements.ts';
 import { comparable } from '../work.ts';
 import { bothSides, type ColumnPair, columnPairs, commonValue, haveSameKey, pairsOf, type Side } from './pairing.ts';
 import type { BothSides } from './sides.ts';
@@ -60,7 +63,7 @@ function newNumbers(
     const parts = identityOf(side).map((sql, index) => ({ sql, as: `part_${index}` }));
     const where = unless(isMember(targets[side], ({ name }) => column(name)));
     const clauses = { from: table(tables[side]), where, groupBy: parts.map(({ sql }) => sql) };
-    return named(select([...parts, { sql: greatest(side), as: 'given' }], clauses), `${side}_side`);
+    return derived(select([...parts, { sql: greatest(side), as: 'given' }], clauses), `${side}_side`);
   });
   const [theirs, ours] = [
     (name: string) => column(name, 'certified_side'),
@@ -110,10 +113,10 @@ export function alignSurrogates(
     const set = [{ as: name, sql: column('new_number', 'numbers') }];
     const where = op('=', column(name, 'stored'), column('old_number', 'numbers'));
     return [
-      scratch(renumbering, newNumbers(targets, tables, key, pair)),
+      createAs(renumbering, newNumbers(targets, tables, key, pair)),
       ...changing(keptBy(current, setting), from),
       { kind: 'update', table: tables.current, as: 'stored', set, from, where },
-      { kind: 'drop', object: 'table', table: renumbering },
+      dropTable(renumbering),
     ];
   });
 }

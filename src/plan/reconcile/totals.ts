@@ -1,7 +1,7 @@
 import { decimal, isExact, maxPrecision, scaleOf, type Type, types, wholeDigits } from '../../model/type.ts';
 import { toText } from '../../rule/convert/to-text.ts';
 import type { Field } from '../../rule/expr.ts';
-import { cast, column, form, inBoth, integer, op, text, typeOf, when } from '../../sql/build.ts';
+import { cast, column, form, inBoth, integer, not, op, text, typeOf, when } from '../../sql/build.ts';
 import type { Sql } from '../../sql/tree.ts';
 
 /** A column's total, as aggregates that cannot overflow and the way to put their values together. */
@@ -52,7 +52,7 @@ function wideTotal(value: Sql, type: Type): Total {
 /** Postgres raises an error when a sum of doubles overflows, so huge values are added apart, and smaller. */
 function doubleTotal(value: Sql): Total {
   const modest = form('abs($1) < 1e150', value);
-  const huge = when(form('not $1', modest), form('$1 / 1e150', value));
+  const huge = when(not(modest), form('$1 / 1e150', value));
   return {
     parts: [when(modest, value), huge].map((part) => cast(form('sum($1)', part), types.double)),
     read: ([small, large]) => (small || large ? rounded(Number(small ?? 0) + Number(large ?? 0) * 1e150) : null),

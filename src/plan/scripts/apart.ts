@@ -4,7 +4,7 @@ import type { Sql, Statement } from '../../sql/tree.ts';
 import { lockOf, noteText, scriptOwner } from '../delta/lock.ts';
 import { metaTables } from '../run-log.ts';
 import type { Setting } from '../setting.ts';
-import { raiseIf, transaction } from '../statements.ts';
+import { createAs, dropTable, raiseIf, transaction } from '../statements.ts';
 
 const seen: TableName = { name: 'mapwright_seen' };
 
@@ -18,7 +18,7 @@ function raceGuard(target: string): { readonly note: Statement; readonly test: S
     where: and(op('=', column('target'), text(target)), op('=', column('status'), text('loaded'))),
   });
   return {
-    note: { kind: 'create table as', table: seen, query: loads },
+    note: createAs(seen, loads),
     test: op('<>', subquery(loads), subquery(select([column('loads')], { from: table(seen) }))),
     message: text(`Another load changed ${target} while this one was staged. Run it again.`),
   };
@@ -47,7 +47,7 @@ export function stagedApart(target: string, stage: readonly Statement[], changes
     ...changes.filter(changesRows),
     transaction('commit'),
     ...changes.filter((statement) => !changesRows(statement)),
-    { kind: 'drop', object: 'table', table: seen },
+    dropTable(seen),
   ];
 }
 
@@ -77,6 +77,6 @@ export function committedApart(
     raced,
     ...together(changes),
     { kind: 'drop', object: 'view', table: lock },
-    { kind: 'drop', object: 'table', table: seen },
+    dropTable(seen),
   ];
 }

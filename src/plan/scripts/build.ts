@@ -5,7 +5,7 @@ import { fileName } from '../../model/file-names.ts';
 import { memoized } from '../../model/memoized.ts';
 import type { Relation, StoredColumn } from '../../model/stored.ts';
 import { types } from '../../model/type.ts';
-import { form, literal, select } from '../../sql/build.ts';
+import { CLOCK, literal, select } from '../../sql/build.ts';
 import type { Dialect } from '../../sql/dialect.ts';
 import { Inexpressible } from '../../sql/inexpressible.ts';
 import { printerFor } from '../../sql/print.ts';
@@ -14,7 +14,8 @@ import type { From, NamedQuery, Query } from '../../sql/tree.ts';
 import { modelQuery } from '../model-query.ts';
 import { needsSecret, secretNote, takeSecret } from '../secret.ts';
 import { tracesIn } from '../trace.ts';
-import { finishScript, type ScriptSetting, setUpScript, startScript, targetScripts } from './script.ts';
+import { finishScript, type ScriptSetting, setUpScript, startScript } from './run.ts';
+import { targetScripts } from './target.ts';
 
 /** How a script reads a file without Mapwright. */
 export interface ScriptedFile {
@@ -101,7 +102,7 @@ export function modelWriter(
     if (!file?.query) return assumedRelation(dataset, input, false);
     return { ...file.relation, table: { schema: '', name: file.relation.table.name } };
   });
-  const now = form('current_timestamp');
+  const now = CLOCK;
   const models = {
     ...input,
     traces,

@@ -1,9 +1,11 @@
 import { hash } from 'node:crypto';
-import type { TableName } from '../../model/stored.ts';
-import { coalesce, column, form, inBoth, integer, op, subquery, text } from '../../sql/build.ts';
+import type { CheckedTarget } from '../../check/checked.ts';
+import type { StoredTable, TableName } from '../../model/stored.ts';
+import { coalesce, column, form, inBoth, integer, not, op, subquery, text } from '../../sql/build.ts';
 import type { Dialect } from '../../sql/dialect.ts';
 import { dictionaryEntry } from '../../sql/teradata/statements.ts';
 import type { Sql, Statement } from '../../sql/tree.ts';
+import type { Setting } from '../setting.ts';
 import { raiseIf, transaction } from '../statements.ts';
 
 const commentQuery = {
@@ -51,6 +53,31 @@ export function markedIn(statements: readonly Statement[]): Marked[] {
   );
 }
 
+/** What is in a warehouse after the statements that create a target. */
+export function foundAfter(creation: readonly Statement[], target: CheckedTarget): Setting['found'] {
+  const marked = markedIn(creation);
+  return (wanted: TableName): StoredTable | undefined => {
+    const made = creation.find(
+      (each) =>
+        (each.kind === 'create table' || each.kind === 'create view') &&
+        each.table.name === wanted.name &&
+        each.table.schema === wanted.schema,
+    );
+    const comment = marked.find((each) => each.table.name === wanted.name)?.mark ?? null;
+    const layout = creation.find((each) => each.kind === 'file layout' && each.table.name === wanted.name);
+    return (
+      made && {
+        table: wanted,
+        comment,
+        ...(layout?.kind === 'file layout' && layout.files),
+        ...(made.kind === 'create table'
+          ? { kind: 'table', columns: made.columns }
+          : { kind: 'view', columns: target.columns }),
+      }
+    );
+  };
+}
+
 const ending = { ...inBoth('right($1, $2)'), teradata: 'right($1, $2)' };
 
 export const bearsMark = ({ table: name, mark }: Marked): Sql =>
@@ -67,7 +94,7 @@ export const otherShapeHint = ({ client }: Dialect) =>
 export function repeatable(dialect: Dialect, statements: readonly Statement[]): Statement[] {
   const creation = [
     ...markedIn(statements).map((marked) =>
-      raiseIf(dialect, form('not $1', bearsMark(marked)), text(`${otherShape(marked)} ${otherShapeHint(dialect)}`)),
+      raiseIf(dialect, not(bearsMark(marked)), text(`${otherShape(marked)} ${otherShapeHint(dialect)}`)),
     ),
     ...statements.map((statement) =>
       statement.kind === 'create table' ? { ...statement, ifMissing: true } : statement,

@@ -2,7 +2,7 @@ import type { CheckedAggregate, CheckedCheck, Definition } from '../../check/che
 import { present } from '../../model/errors.ts';
 import { toText } from '../../rule/convert/to-text.ts';
 import type { Expr, Field } from '../../rule/expr.ts';
-import { form, op, or, ordered, text, unordered } from '../../sql/build.ts';
+import { form, not, op, or, ordered, text, unordered } from '../../sql/build.ts';
 import type { Sql } from '../../sql/tree.ts';
 import { anyOf, faultsOf, settle, sound, type Value } from '../faults.ts';
 import { jsonObject } from '../json.ts';
@@ -133,6 +133,6 @@ export function planLoadChecks(planner: Planner, rows: Rows, checks: readonly Ch
       present(inputs.get(arg)),
     );
     const { sql, faults } = fieldValue({ values }, field);
-    planner.loadChecks.set(check, emit(layer, [{ sql: or(form('not $1', sql), anyOf(faults)) }]));
+    planner.loadChecks.set(check, emit(layer, [{ sql: or(not(sql), anyOf(faults)) }]));
   }
 }

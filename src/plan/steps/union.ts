@@ -2,7 +2,7 @@ import type { CheckedStep, CheckedUnion } from '../../check/checked.ts';
 import { present } from '../../model/errors.ts';
 import { typeName, types } from '../../model/type.ts';
 import { type Field, fieldsOf } from '../../rule/expr.ts';
-import { FALSE, form, integer, literal, op, over, TRUE, when } from '../../sql/build.ts';
+import { FALSE, form, integer, literal, not, op, over, TRUE, when } from '../../sql/build.ts';
 import type { Sql } from '../../sql/tree.ts';
 import { only, type Value } from '../faults.ts';
 import type { Def } from '../query/layer.ts';
@@ -45,7 +45,7 @@ function appended({ graph }: Planner, first: Side, second: Side, fields: readonl
     return reference;
   }
   const isFirst = both('in_first', TRUE, FALSE);
-  const isSecond = form('not $1', isFirst);
+  const isSecond = not(isFirst);
 
   const values = fields.map(({ name }, index): Value => {
     const [a, b] = [present(first.values[index]), present(second.values[index])];

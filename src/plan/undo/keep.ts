@@ -4,13 +4,12 @@ import { types } from '../../model/type.ts';
 import { column, form, select, table as tableFrom, text } from '../../sql/build.ts';
 import type { Query, Sql, Statement } from '../../sql/tree.ts';
 import type { LoadPlan } from '../load.ts';
-import { scratch, tableOf } from '../loads/kept.ts';
+import { tableOf } from '../loads/kept.ts';
 import { inferencesOf } from '../loads/placeholders.ts';
 import type { Setting } from '../setting.ts';
+import { createAs, dropTable } from '../statements.ts';
 import { claimCopy, copiesOf, copyNames } from './copies.ts';
 import type { Before } from './record.ts';
-
-export const dropTable = (table: TableName): Statement => ({ kind: 'drop', object: 'table', table });
 
 export const allRows = (table: TableName, where?: Sql): Query =>
   select([], { star: true, from: tableFrom(table), where });
@@ -65,7 +64,7 @@ export function withUndo(target: CheckedTarget, setting: Setting, plan: LoadPlan
     keeping.push(...fill(copy), ...claimCopy(copy, place, setting));
     return copy;
   }
-  const copyOf = (query: Query) => keep((copy) => [scratch(copy, query)]);
+  const copyOf = (query: Query) => keep((copy) => [createAs(copy, query)]);
 
   /** A table that is about to be dropped is its own copy, unless the names of its indexes are needed again. */
   function keepWhole(table: TableName, { indexes = [] }: StoredTable): TableName {
@@ -82,7 +81,7 @@ export function withUndo(target: CheckedTarget, setting: Setting, plan: LoadPlan
     else {
       // Placeholders are added while staging, before it is known that the load will pass.
       const inferred = { name: `mapwright_inferred_${noted.length + 1}` };
-      noted.push(scratch(inferred, allRows(table, column('is_inferred'))));
+      noted.push(createAs(inferred, allRows(table, column('is_inferred'))));
       before.push({ table, was: 'placeholders', copy: copyOf(allRows(inferred)) });
     }
   }

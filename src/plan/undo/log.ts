@@ -1,6 +1,6 @@
 import { beside } from '../../model/placement.ts';
 import type { TableName } from '../../model/stored.ts';
-import { and, column, form, integer, isNull, op, or, select, subquery, table, text } from '../../sql/build.ts';
+import { and, column, derived, form, integer, isNull, op, or, select, subquery, table, text } from '../../sql/build.ts';
 import type { Query, Sql, Statement } from '../../sql/tree.ts';
 import { metaTables } from '../run-log.ts';
 
@@ -42,7 +42,7 @@ export function latestLoads(project: string): Query {
     joins: [
       {
         type: 'inner',
-        from: { kind: 'query', query: lastLoads, as: 'last_loads' },
+        from: derived(lastLoads, 'last_loads'),
         on: op('=', column('name'), target),
       },
     ],

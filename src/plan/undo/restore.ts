@@ -3,11 +3,12 @@ import type { StoredTable, TableName } from '../../model/stored.ts';
 import { and, column, isNull, notNull, op, or, select, TRUE, table as tableFrom } from '../../sql/build.ts';
 import type { ObjectKind, Sql, Statement } from '../../sql/tree.ts';
 import { hasColumns, sparingDependents } from '../loads/describe.ts';
-import { own, passed, sameKey, scratch } from '../loads/kept.ts';
+import { own, passed, sameKey } from '../loads/kept.ts';
 import { rearrange } from '../loads/table.ts';
 import type { Setting } from '../setting.ts';
 import { counterPrefix, forgetState, isMark, ownerName, replaceState } from '../state.ts';
-import { allRows, dropTable } from './keep.ts';
+import { createAs, dropTable } from '../statements.ts';
+import { allRows } from './keep.ts';
 import type { Before, Reach, UndoRecord } from './record.ts';
 
 type Scene = Pick<Setting, 'dialect' | 'found'>;
@@ -40,7 +41,10 @@ function wholeTable(table: TableName, copy: StoredTable, setting: Scene): Statem
   const reshaped: Statement[] =
     found?.kind === 'table' && !setting.dialect.can.swapsTables
       ? [emptied, ...rearrange(table, found, copy.columns), putBack(table, copy)]
-      : [...(found ? [{ kind: 'drop', object: found.kind, table } as const] : []), scratch(table, allRows(copy.table))];
+      : [
+          ...(found ? [{ kind: 'drop', object: found.kind, table } as const] : []),
+          createAs(table, allRows(copy.table)),
+        ];
   return found ? sparingDependents({ table, setting }, reshaped) : reshaped;
 }
 

@@ -1,6 +1,6 @@
 import { present } from '../../model/errors.ts';
 import { boundOf, decimal, isInteger, maxPrecision, scaleOf, type Type, types, wholeDigits } from '../../model/type.ts';
-import { cast, form, integer, isNull, notNull, op, ordered, typeOf, unordered, when } from '../../sql/build.ts';
+import { cast, form, integer, isNull, not, notNull, op, ordered, typeOf, unordered, when } from '../../sql/build.ts';
 import type { Sql } from '../../sql/tree.ts';
 import { inRange } from '../convert/convert.ts';
 import { stepOf } from '../convert/read-number.ts';
@@ -48,7 +48,7 @@ function exactSum(call: CallSql): { sql: Sql; limited: boolean } {
 function doubleTotal(call: CallSql, name: 'sum' | 'avg'): Sql {
   const value = call.shared(0);
   const modest = form('abs($1) < 1e150', value);
-  const huge = call.gather('max', when(form('not $1', modest), integer(1)));
+  const huge = call.gather('max', when(not(modest), integer(1)));
   return call.orFault(when(isNull(huge), call.gather(name, when(modest, value))), overflow);
 }
 

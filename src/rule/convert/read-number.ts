@@ -8,6 +8,7 @@ import {
   integer,
   literal,
   matches,
+  not,
   op,
   or,
   text,
@@ -145,5 +146,5 @@ export function readDouble(value: Sql, share: (sql: Sql) => Sql): Sql {
   );
   const longWhole = and(op('>', form('length($1)', value), integer(15)), matches(value, '[+-]?[0-9]+(?:\\.0*)?'));
   const printed = form(butInSpark('cast($1 as $2)', shortestInSpark), nearest, typeOf(types.text));
-  return when(or(form('not $1', longWhole), op('=', digitsOf(value), digitsOf(printed))), nearest);
+  return when(or(not(longWhole), op('=', digitsOf(value), digitsOf(printed))), nearest);
 }

@@ -11,7 +11,7 @@ import {
   types,
   wholeDigits,
 } from '../../model/type.ts';
-import { and, cast, choose, form, integer, literal, matches, op, own, TRUE, text, when } from '../../sql/build.ts';
+import { and, cast, choose, form, integer, literal, matches, not, op, own, TRUE, text, when } from '../../sql/build.ts';
 import { doubleText, refuse } from '../../sql/teradata/expression-forms.ts';
 import type { Sql } from '../../sql/tree.ts';
 import { exactResult } from '../builtins/arithmetic.ts';
@@ -69,7 +69,7 @@ export function readInteger(value: Sql, type: IntegerType, pointIsKnown: boolean
 export function readDecimal(value: Sql, type: DecimalType, share: Share): Sql {
   const isPlain = share(matches(value, plainDecimal(type)));
   // In any other spelling the point is moved in the text.
-  const other = share(when(and(form('not $1', isPlain), isAnyNumber(value)), value));
+  const other = share(when(and(not(isPlain), isAnyNumber(value)), value));
   const digits = share(
     own("trim(leading '0' from coalesce(regexp_replace($1, '[eE].*|[^0-9]', '', 1, 0, 'c'), ''))", other),
   );

@@ -1,7 +1,6 @@
 import type { CheckedTarget } from '../../check/checked.ts';
 import type { Cell } from '../../engine/warehouse.ts';
 import { present } from '../../model/errors.ts';
-import { scratch } from '../../plan/loads/kept.ts';
 import { wavers } from '../../plan/reconcile/numbers.ts';
 import { bothSides, candidateKeys, columnPairs, isSurrogate, type Side, sides } from '../../plan/reconcile/pairing.ts';
 import {
@@ -16,6 +15,7 @@ import {
   type Meeting,
 } from '../../plan/reconcile/rows.ts';
 import type { BothSides } from '../../plan/reconcile/sides.ts';
+import { createAs, dropTable } from '../../plan/statements.ts';
 import { type Comparer, columnBatches } from './comparer.ts';
 import type { DifferingColumn, LoneRows, RowDifferences } from './results.ts';
 
@@ -95,7 +95,7 @@ export async function compareRows(
   for (const key of keys) meeting ??= await meetingOn(comparer, targets, tables, key, columns);
 
   const found = meeting ? differencesByKey(meeting) : differencesOfMultisets(tables, columns);
-  const [counts] = await ask(scratch(differences, found), differenceCounts(meeting?.values ?? []));
+  const [counts] = await ask(createAs(differences, found), differenceCounts(meeting?.values ?? []));
   const [certified = 0, current = 0, differing = 0, ...byColumn] = present(counts).map(Number);
   const shown = meeting?.key ?? columns;
   async function lone(side: Side, count: number): Promise<LoneRows> {
@@ -109,6 +109,6 @@ export async function compareRows(
     differing,
     columns: meeting ? await differingColumns(comparer, meeting, byColumn) : [],
   };
-  await ask({ kind: 'drop', object: 'table', table: differences });
+  await ask(dropTable(differences));
   return result;
 }

@@ -32,7 +32,7 @@ export const duckdb: Dialect = {
     sharesWarehouse: false,
     tryCast: true,
     decimalNaN: false,
-    fullWindows: true,
+    ignoresNulls: true,
     distinctWindows: true,
   },
   defaultSchema: 'main',

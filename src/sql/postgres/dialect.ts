@@ -52,7 +52,7 @@ export const postgres: Dialect = {
     sharesWarehouse: true,
     tryCast: false,
     decimalNaN: true,
-    fullWindows: false,
+    ignoresNulls: false,
     distinctWindows: false,
   },
   defaultSchema: 'public',

@@ -37,7 +37,7 @@ export const spark: Dialect = {
     sharesWarehouse: true,
     tryCast: false,
     decimalNaN: false,
-    fullWindows: true,
+    ignoresNulls: true,
     distinctWindows: false,
   },
   defaultSchema: 'default',

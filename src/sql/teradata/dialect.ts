@@ -25,7 +25,7 @@ export const teradata: Dialect = {
     // TRYCAST takes only text, and is lenient.
     tryCast: false,
     decimalNaN: false,
-    fullWindows: true,
+    ignoresNulls: true,
     distinctWindows: true,
   },
   defaultSchema: 'main',

@@ -1,7 +1,7 @@
 import { present } from '../../model/errors.ts';
 import { memoized } from '../../model/memoized.ts';
 import { type Type, types } from '../../model/type.ts';
-import { and, compare, form, integer, isNull, notNull, op, or, ordered, own, text, when } from '../build.ts';
+import { and, compare, integer, isNull, not, notNull, op, or, ordered, own, text, when } from '../build.ts';
 import { Inexpressible } from '../inexpressible.ts';
 import type { Form, Respelling, Sql } from '../tree.ts';
 
@@ -41,7 +41,6 @@ const standardWords = new Set(
 );
 
 const flag = (test: Sql) => when(test, integer(1), integer(0));
-const not = (test: Sql) => form('not $1', test);
 
 /** Teradata's own GREATEST and LEAST give NULL if any value is NULL. */
 export const extreme =

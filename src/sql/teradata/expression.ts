@@ -1,7 +1,7 @@
 import { present } from '../../model/errors.ts';
 import { memoized } from '../../model/memoized.ts';
 import { type Type, types } from '../../model/type.ts';
-import { COUNT, cast, form, integer, literal, op, over, subquery, text } from '../build.ts';
+import { COUNT, cast, countOf, derived, form, integer, literal, not, op, over, subquery, text } from '../build.ts';
 import type { Translation } from '../dialect.ts';
 import { outlineOf } from '../template.ts';
 import type { Operator, Query, Sql, Window } from '../tree.ts';
@@ -81,7 +81,7 @@ function constant(value: string | null, type: Type): Sql {
 /** A CASE takes no EXISTS, but it takes a count. */
 function counted(query: Query): Sql {
   if (query.kind !== 'select' || query.groupBy?.length || query.having || query.limit !== undefined || query.with)
-    return subquery({ kind: 'select', columns: [{ sql: COUNT }], from: { kind: 'query', query, as: 'found' } });
+    return countOf(derived(query, 'found'));
   return subquery({ ...query, star: false, columns: [{ sql: COUNT }], orderBy: [] });
 }
 
@@ -170,7 +170,7 @@ function value(given: Sql): Sql {
   if (given.kind === 'column' || (given.kind === 'literal' && given.type.kind === 'text')) return given;
   const { sql, is } = translated(given, true);
   if (is === 'value') return sql;
-  return { kind: 'case', args: is === 'predicate' ? [sql, one, form('not $1', sql), zero] : [sql, one, zero] };
+  return { kind: 'case', args: is === 'predicate' ? [sql, one, not(sql), zero] : [sql, one, zero] };
 }
 
 function predicate(given: Sql, inCase: boolean): Sql {

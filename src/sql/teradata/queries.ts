@@ -1,14 +1,12 @@
 import { present } from '../../model/errors.ts';
 import { firstFree } from '../../model/names.ts';
-import { cast, coalesce, column, FALSE, form, integer, NULL, op, over, select } from '../build.ts';
+import { cast, coalesce, column, derived, FALSE, form, integer, NULL, op, over, select } from '../build.ts';
 import type { PrintKit } from '../grammar.ts';
 import { joined } from '../print-expression.ts';
 import type { From, NamedQuery, Output, Query, Select, Sql } from '../tree.ts';
 import { own, refuse } from './expression-forms.ts';
 
 const longestChain = 100;
-
-const derived = (query: Query, as: string): From => ({ kind: 'query', query, as });
 
 /** A SELECT needs a FROM as soon as it has a subquery, or is part of a UNION. */
 const oneRow = select([]);

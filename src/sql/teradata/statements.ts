@@ -1,6 +1,6 @@
 import { present } from '../../model/errors.ts';
 import type { TableName } from '../../model/stored.ts';
-import { and, column, exists, integer, op, select, TRUE, table as tableFrom, text } from '../build.ts';
+import { and, anyIn, column, exists, integer, op, select, TRUE, table as tableFrom, text } from '../build.ts';
 import type { Client, Grammar, PrintKit } from '../grammar.ts';
 import { joined } from '../print-expression.ts';
 import type { ColumnDefinition, Select, Sql, Statement, TableLayout } from '../tree.ts';
@@ -113,7 +113,7 @@ export function teradataGrammar(kit: PrintKit): Grammar {
       }
       case 'delete': {
         const { using, where = TRUE } = node;
-        const test = using ? exists(select([integer(1)], { from: using, where })) : where;
+        const test = using ? anyIn(using, where) : where;
         return `delete from ${kit.from(tableFrom(node.table, node.as))}\nwhere ${predicate(test)}`;
       }
       default:
