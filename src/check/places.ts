@@ -18,6 +18,7 @@ export interface NameRules {
   readonly bytes: number;
   /** Names that no column of a table can have. */
   readonly systemColumns: ReadonlySet<string>;
+  readonly refusesBackticks?: boolean;
 }
 
 const metaTables = ['run', 'run_target', 'format', 'state', 'held'];
@@ -42,6 +43,10 @@ function checkNames(dataset: CheckedDataset, table: ReturnType<Placement>, rules
   }
   checkLength('schema', table.schema, definition.name);
   checkLength('table', table.name, definition.name, dataset.kind === 'target' ? suffixRoom : 0);
+  if (rules.refusesBackticks && `${table.schema}${table.name}`.includes('`')) {
+    const message = `${engine} takes no backtick in the name of a schema or a table.`;
+    report('invalid-name', definition.name, message, 'Use letters, digits and `_`.');
+  }
   // A source's column may be stored under its label.
   if (dataset.kind === 'source') return;
   const declared = new Map(definition.columns?.map(({ name }) => [name.value, name]));

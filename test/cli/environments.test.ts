@@ -75,6 +75,13 @@ test.each([
   expect((await check({ dir, url: 'local.duckdb' })).ok).toBe(true);
 });
 
+test('Spark cannot hold a schema with a backtick', async () => {
+  const dir = project(production, 'a`b.t', 'id');
+  expect((await check({ dir, url: 'sc://127.0.0.1:1' })).diagnostics).toMatchObject([
+    { code: 'invalid-name', message: expect.stringContaining('no backtick') },
+  ]);
+});
+
 test.each([
   '{ engine: postgres }',
   '{ engine: duckdb, url_env: A }',

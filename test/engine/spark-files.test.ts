@@ -152,4 +152,12 @@ describe.runIf(sparkUrl)('files on Spark', () => {
     if (content) local.write(name.replace(/\/$/, '/a.csv'), content);
     await expect(open(uri(name))).rejects.toThrow(message);
   });
+
+  test('a glob passes over markers, but over no file of data', async () => {
+    for (const name of ['a.csv', '_SUCCESS', '._a.csv']) local.write(`in/${name}`, 'id,name\n1,a\n');
+    expect(await contents(session, await open(uri('in/*')))).toHaveLength(1);
+    local.write('in/_b.csv', 'id,name\n2,b\n');
+    for (const glob of ['*', '*.csv', '{a,?b}.csv'])
+      await expect(open(uri(`in/${glob}`))).rejects.toThrow('which Spark would pass over');
+  });
 });

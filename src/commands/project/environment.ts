@@ -88,6 +88,7 @@ function sparkAt(address: () => SparkAddress, schemas: Schemas, dialect = spark)
     dialect,
     place: placement(dialect.defaultSchema, schemas),
     reservedSchemas: new Map([['global_temp', 'Spark keeps it for itself']]),
+    nameRules: { engine: 'Spark', bytes: Infinity, systemColumns: new Set(), refusesBackticks: true },
     address: async () => ({ namespace: `sc://${address().host}:${address().port}`, database: 'spark_catalog' }),
     async open() {
       const server = address();

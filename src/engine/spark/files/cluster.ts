@@ -17,6 +17,7 @@ import {
   viewOf,
 } from './cluster-source.ts';
 import { inspectCsv } from './csv.ts';
+import { refuseHidden } from './hidden.ts';
 import { inspectJsonLines } from './json-lines.ts';
 import { inspectParquet } from './parquet.ts';
 
@@ -50,6 +51,7 @@ async function listFiles(reader: ClusterReader): Promise<string[]> {
   if (uris.length === 0)
     throw unreadable(reader, 'it is empty, or its name starts with `_` or `.`', 'Spark passes over such files.');
   if (uris.some((uri) => depthOf(uri) > depthOf(path))) throw unreadable(reader, 'it names a folder', notAFolder);
+  await refuseHidden(reader, uris);
   return uris;
 }
 
