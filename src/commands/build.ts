@@ -1,12 +1,12 @@
 import { join, resolve } from 'node:path';
 import { filesRead } from '../check/inputs.ts';
 import { collectDiagnostics } from '../model/diagnostic.ts';
-import { DataError, MapwrightError, UsageError } from '../model/errors.ts';
+import { DataError, MapwrightError, present, UsageError } from '../model/errors.ts';
 import { fileName } from '../model/file-names.ts';
 import { byKey } from '../model/order.ts';
 import { type BuildInput, type BuiltFile, buildSql, InexpressibleTarget } from '../plan/scripts/build.ts';
 import { type Compiled, compile } from './check/check.ts';
-import { BuildFolder, isPlainFolder } from './output/build-folder.ts';
+import { type AddFile, isPlainFolder, writeFolders } from './output/build-folder.ts';
 import { tuneJitFor } from './project/jit.ts';
 import { loadInputs, pastMoments } from './project/load-inputs.ts';
 import type { BuildOptions, BuildResult } from './results.ts';
@@ -80,21 +80,20 @@ async function documentation(variant: Compiled, models: Map<string, string>): Pr
   ];
 }
 
-async function fill(folder: BuildFolder, variant: Compiled, options: BuildOptions): Promise<void> {
+async function fill(addFile: AddFile, variant: Compiled, options: BuildOptions): Promise<void> {
   const { project, env } = variant;
   const forZip: [string, Uint8Array][] = [];
   const models = new Map<string, string>();
   const add = (files: Iterable<BuiltFile>) => {
     for (const { path, content } of files) {
-      folder.add(path, content);
+      addFile(path, content);
       if (!options.only && path.startsWith('models/')) models.set(path, content);
       if (options.zip) forZip.push([path, Buffer.from(content)]);
     }
   };
   add(buildSql(project, await buildInput(variant, options)));
   if (!options.only) (await documentation(variant, models)).forEach(add);
-  if (options.zip) folder.add(`${fileName(`${project.name}-${env}`)}.zip`, await zipped(forZip));
-  folder.verify();
+  if (options.zip) addFile(`${fileName(`${project.name}-${env}`)}.zip`, await zipped(forZip));
 }
 
 export async function build(options: BuildOptions): Promise<BuildResult> {
@@ -109,22 +108,17 @@ export async function build(options: BuildOptions): Promise<BuildResult> {
 
   const out = options.out === undefined ? join(root, 'build') : resolve(options.out);
   if (options.out === undefined) isPlainFolder(out);
-  const opened: { readonly folder: BuildFolder; readonly variant: Compiled; readonly dir: string }[] = [];
-  let succeeded = false;
+  const dirOf = ({ env }: Compiled) => join(out, fileName(env));
   try {
-    for (const variant of variants) {
-      const dir = join(out, fileName(variant.env));
-      const folder = new BuildFolder(dir);
-      opened.push({ folder, variant, dir });
-      await fill(folder, variant, options);
-    }
-    const builds = opened.map(({ folder, variant: { env, destination }, dir }) => ({
-      env,
-      dialect: destination.dialect.name,
-      dir,
-      ...folder.commit(),
+    const changes = await writeFolders(
+      variants.map((variant) => ({ dir: dirOf(variant), fill: (add) => fill(add, variant, options) })),
+    );
+    const builds = variants.map((variant, at) => ({
+      env: variant.env,
+      dialect: variant.destination.dialect.name,
+      dir: dirOf(variant),
+      ...present(changes[at]),
     }));
-    succeeded = true;
     return { ok, diagnostics, builds };
   } catch (error) {
     if (!(error instanceof InexpressibleTarget)) throw error;
@@ -134,7 +128,5 @@ export async function build(options: BuildOptions): Promise<BuildResult> {
     checkExpressible(shown.project, shown.destination.dialect, report);
     if (sorted().length === 0) report('not-in-dialect', error.target.definition.name, error.message, error.hint);
     return { ok: false, diagnostics: [...diagnostics, ...sorted()], builds: [] };
-  } finally {
-    for (const { folder } of opened.toReversed()) folder.close(succeeded);
   }
 }

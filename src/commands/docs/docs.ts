@@ -2,7 +2,7 @@ import { join, resolve } from 'node:path';
 import { MapwrightError, UsageError } from '../../model/errors.ts';
 import { fileName } from '../../model/file-names.ts';
 import { compile } from '../check/check.ts';
-import { BuildFolder, isPlainFolder } from '../output/build-folder.ts';
+import { type AddFile, isPlainFolder, writeFolders } from '../output/build-folder.ts';
 import { readManifest } from '../output/build-manifest.ts';
 import type { CheckResult, LoadOptions, ProjectOptions } from '../results.ts';
 import { lastRuns } from './runs.ts';
@@ -34,15 +34,9 @@ export async function docs(options: DocsOptions): Promise<DocsResult> {
 
   const files = projectFiles(compiled, await sqlWherePossible(compiled, options));
   const { runs, reason } = await lastRuns(compiled);
-  const folder = new BuildFolder(dir);
-  let succeeded = false;
-  try {
-    for (const { path, content } of wholeSite(files, compiled, runs)) folder.add(path, content);
-    folder.verify();
-    folder.commit();
-    succeeded = true;
-  } finally {
-    folder.close(succeeded);
-  }
+  const fill = (add: AddFile) => {
+    for (const { path, content } of wholeSite(files, compiled, runs)) add(path, content);
+  };
+  await writeFolders([{ dir, fill }]);
   return { ok, diagnostics, index: join(dir, 'index.html'), no_runs: reason };
 }

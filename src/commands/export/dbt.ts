@@ -120,7 +120,7 @@ export async function exportDbt(compiled: Compiled, options: ExportOptions): Pro
     files.unshift(...projectFiles(from, compiled.env, database));
   }
   const contents = new Map(files.map(({ path, content }) => [path, content]));
-  const { written, removed } = exportFolder(dir, contents, '', options.force);
+  const { written, removed } = await exportFolder(dir, contents, '', options.force);
   const landed = dialect.name === 'postgres' ? project.sources.filter(isFile).map(({ name }) => name) : [];
   const notes = [
     ...(landed.length > 0

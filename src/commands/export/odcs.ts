@@ -30,6 +30,6 @@ export async function exportOdcs(compiled: Compiled, options: ExportOptions): Pr
   });
   if (files.size === 0) throw new MapwrightError('The project has no source or stored target to write a contract for.');
 
-  const { written, removed } = exportFolder(dir, files, contractSuffix, options.force);
+  const { written, removed } = await exportFolder(dir, files, contractSuffix, options.force);
   return { written, notes: [...notes, ...removed] };
 }

@@ -45,6 +45,6 @@ export async function exportOpenLineage(compiled: Compiled, options: ExportOptio
     return { written: [path], notes };
   }
   const files = new Map([...events].map(([name, event]) => [fileName(name) + suffix, indented(event)]));
-  const { written, removed } = exportFolder(path, files, suffix, options.force);
+  const { written, removed } = await exportFolder(path, files, suffix, options.force);
   return { written, notes: [...notes, ...removed] };
 }

@@ -55,8 +55,12 @@ export interface FolderOptions {
   readonly force?: boolean | undefined;
 }
 
+type Changes = Pick<BuiltFolder, 'written' | 'unchanged' | 'removed'>;
+
+export type AddFile = (path: string, content: string | Uint8Array) => void;
+
 /** One environment's output. Files are gathered aside, and the folder changes only when all of them are ready. */
-export class BuildFolder {
+class BuildFolder {
   readonly #dir: string;
   readonly #options: FolderOptions;
   readonly #existed: boolean;
@@ -147,7 +151,7 @@ export class BuildFolder {
     this.#undo.push(() => (before === undefined ? rmSync(path) : renameSync(kept, path)));
   }
 
-  commit(): Pick<BuiltFolder, 'written' | 'unchanged' | 'removed'> {
+  commit(): Changes {
     const [dir, fresh] = [this.#dir, join(this.#aside, 'new')];
     const removed = [...this.#outdated.keys()].filter((path) => !this.#files.has(path));
     if (this.#existed) {
@@ -171,5 +175,26 @@ export class BuildFolder {
     rmSync(this.#aside, { recursive: true, force: true });
     if (succeeded || this.#firstMade === undefined) return;
     for (let made = dirname(this.#dir); made.length >= this.#firstMade.length; made = dirname(made)) rmdirSync(made);
+  }
+}
+
+/** Gives each folder the files that its `fill` adds, in the place of the earlier ones. All folders change, or none. */
+export async function writeFolders(
+  wanted: readonly { readonly dir: string; readonly fill: (add: AddFile) => void | Promise<void> }[],
+  options?: FolderOptions,
+): Promise<Changes[]> {
+  const opened: BuildFolder[] = [];
+  let changes: Changes[] | undefined;
+  try {
+    for (const { dir, fill } of wanted) {
+      const folder = new BuildFolder(dir, options);
+      opened.push(folder);
+      await fill((path, content) => folder.add(path, content));
+      folder.verify();
+    }
+    changes = opened.map((folder) => folder.commit());
+    return changes;
+  } finally {
+    for (const folder of opened.toReversed()) folder.close(changes !== undefined);
   }
 }
