@@ -1,7 +1,7 @@
 import { join, resolve } from 'node:path';
 import { filesRead } from '../check/inputs.ts';
 import { collectDiagnostics } from '../model/diagnostic.ts';
-import { DataError, MapwrightError, present, UsageError } from '../model/errors.ts';
+import { present, UsageError } from '../model/errors.ts';
 import { fileName } from '../model/file-names.ts';
 import { byKey } from '../model/order.ts';
 import { type BuildInput, type BuiltFile, buildSql, InexpressibleTarget } from '../plan/scripts/build.ts';
@@ -9,6 +9,7 @@ import { type Compiled, compile } from './check/check.ts';
 import { type AddFile, isPlainFolder, writeFolders } from './output/build-folder.ts';
 import { tuneJitFor } from './project/jit.ts';
 import { loadInputs, pastMoments } from './project/load-inputs.ts';
+import { refuseTodos } from './project/todos.ts';
 import type { BuildOptions, BuildResult } from './results.ts';
 
 function refuseWrongUsage({ allEnvs, env, dialect, only, out }: BuildOptions): void {
@@ -33,17 +34,8 @@ async function variantsOf(options: BuildOptions): Promise<[Compiled, ...Compiled
 async function scriptedFiles({ root, project, destination }: Compiled): Promise<BuildInput['files']> {
   const sources = filesRead(project);
   if (sources.size === 0 || !destination.dialect.can.readsFiles) return new Map();
-  const { scriptFiles } = await import('./script-files.ts');
-  const isPersonal = project.targets.some(({ personal }) => personal.all.size > 0);
-  return scriptFiles(root, sources, destination.dialect).catch((error) => {
-    throw error instanceof DataError && isPersonal ? error.discreet : error;
-  });
-}
-
-function refuseTodos({ project }: Compiled): void {
-  const todos = project.targets.flatMap(({ name, todo }) => (todo.length > 0 ? `${name} (${todo.join(', ')})` : []));
-  if (todos.length > 0)
-    throw new MapwrightError(`A rule is still a todo in ${todos.join(', ')}.`, 'Write it as a rule.');
+  const { discreetFor, scriptFiles } = await import('./script-files.ts');
+  return scriptFiles(root, sources, destination.dialect).catch((error) => Promise.reject(discreetFor(project, error)));
 }
 
 async function zipped(files: readonly [path: string, bytes: Uint8Array][]): Promise<Uint8Array> {
@@ -102,7 +94,7 @@ export async function build(options: BuildOptions): Promise<BuildResult> {
   const shown = variants.find(({ ok }) => !ok) ?? variants[0];
   const { ok, diagnostics, root } = shown;
   if (!ok) return { ok, diagnostics, builds: [] };
-  refuseTodos(shown);
+  refuseTodos(shown.project);
   // Translating is much work even for a short project.
   if (shown.destination.dialect.translation) tuneJitFor(Infinity);
 

@@ -1,29 +1,24 @@
 import { resolve } from 'node:path';
-import { readYamlProject } from '../formats/yaml/read.ts';
 import { collectDiagnostics } from '../model/diagnostic.ts';
 import { MapwrightError } from '../model/errors.ts';
 import type { Environment } from '../model/project.ts';
 import { typeName } from '../model/type.ts';
 import { destinationFor } from './project/environment.ts';
-import { readSettingsFile } from './project/project-files.ts';
+import { todaysSettings } from './project/todays-settings.ts';
 import type { QueryOptions, Table } from './results.ts';
 
 /** A mistake in a mapping does not stop a query, but one that may hide which warehouse is meant does. */
-function environmentsIn(root: string): readonly Environment[] {
+function environmentsFor(options: QueryOptions): readonly Environment[] {
+  if (options.url !== undefined && options.env === undefined) return [];
   const { report, sorted } = collectDiagnostics();
-  const files = readSettingsFile(root, report);
-  const { environments } = readYamlProject(files, report);
+  const { environments } = todaysSettings(options, ['environments'], report);
   const mistake = sorted().find(({ severity }) => severity === 'error');
-  if (mistake && (files[0]?.text.includes('environments') ?? true)) {
-    throw new MapwrightError(`${mistake.file}:${mistake.line}: ${mistake.message}`, mistake.hint ?? undefined);
-  }
-  return environments;
+  if (!mistake) return environments;
+  throw new MapwrightError(`${mistake.file}:${mistake.line}: ${mistake.message}`, mistake.hint ?? undefined);
 }
 
 export async function* queryBatches(options: QueryOptions): AsyncIterable<Table> {
-  const root = resolve(options.dir ?? '.');
-  const environments = options.url !== undefined && options.env === undefined ? [] : environmentsIn(root);
-  const warehouse = await destinationFor(root, environments, options).open('read');
+  const warehouse = await destinationFor(resolve(options.dir ?? '.'), environmentsFor(options), options).open('read');
   try {
     const session = await warehouse.connect();
     for await (const { columns, rows } of session.browse(options.sql)) {

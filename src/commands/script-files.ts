@@ -1,11 +1,9 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
-import type { CheckedSource } from '../check/checked.ts';
-import { openDuckDb } from '../engine/duckdb/warehouse.ts';
+import type { CheckedProject, CheckedSource } from '../check/checked.ts';
 import { commonFormat, matchingFiles } from '../engine/files/find-files.ts';
 import type { Reader } from '../engine/files/reading.ts';
 import { relationOf } from '../engine/files/relation.ts';
-import { Scratch } from '../engine/files/scratch.ts';
 import { storableName } from '../engine/postgres/files/layout.ts';
 import { scriptCsv } from '../engine/scripted/csv.ts';
 import { scriptJsonLines } from '../engine/scripted/json-lines.ts';
@@ -13,10 +11,12 @@ import { scriptParquet } from '../engine/scripted/parquet.ts';
 import { type ScriptedReading, type Scripting, unscriptable } from '../engine/scripted/reading.ts';
 import { withUpload } from '../engine/scripted/whole-text.ts';
 import { isClusterPath } from '../model/cluster-path.ts';
+import { DataError } from '../model/errors.ts';
 import { pathFrom } from '../model/file-names.ts';
 import type { ScriptedFile } from '../plan/scripts/build.ts';
 import { fileRequest } from '../run/relations.ts';
 import type { Dialect } from '../sql/dialect.ts';
+import { withFileReader } from './project/file-reader.ts';
 
 function readingOf(scripting: Scripting): Promise<ScriptedReading> {
   const { files, path } = scripting;
@@ -85,18 +85,17 @@ export async function scriptFiles(
   dialect: Dialect,
 ): Promise<Map<CheckedSource, ScriptedFile>> {
   if (dialect.name === 'spark' || dialect.name === 'databricks') return scriptClusterFiles(root, sources);
-  const embedded = await openDuckDb(':memory:', 'write');
-  const scratch = new Scratch();
-  try {
-    const session = await embedded.connect();
+  return withFileReader(async (tools) => {
     const scripted = new Map<CheckedSource, ScriptedFile>();
     const taken = new Set<string>();
     for (const source of sources) {
-      const reader = { request: fileRequest(root, source, false), session, scratch };
+      const reader = { ...tools, request: fileRequest(root, source, false) };
       scripted.set(source, await scriptFile(reader, dialect, tableNameFor(source.name, taken)));
     }
     return scripted;
-  } finally {
-    await embedded.close().finally(scratch.removeFiles);
-  }
+  });
 }
+
+/** The message of a file that cannot be read may quote its values. */
+export const discreetFor = ({ targets }: CheckedProject, error: unknown): unknown =>
+  error instanceof DataError && targets.some(({ personal }) => personal.all.size > 0) ? error.discreet : error;

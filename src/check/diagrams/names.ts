@@ -1,4 +1,5 @@
 import { numberedIn } from '../../formats/drawio/entities/import.ts';
+import { unreported } from '../../model/diagnostic.ts';
 import type { Diagram, DrawnAttribute, DrawnEnd, DrawnEntity, DrawnRelationship } from '../../model/diagram.ts';
 import { memoized } from '../../model/memoized.ts';
 import type { Project } from '../../model/project.ts';
@@ -27,7 +28,7 @@ export function fieldFor(attribute: DrawnAttribute, dataset: CheckedDataset): Fi
 }
 
 export function modelOf(written: Project, project: CheckedProject, diagrams: readonly Diagram[]): Model {
-  const directory = new Directory(written, () => {});
+  const directory = new Directory(written, unreported);
   const checked = new Map<Dataset, CheckedDataset>(
     [...project.sources, ...project.targets].map((each) => [each.definition, each]),
   );

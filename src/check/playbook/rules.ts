@@ -1,4 +1,4 @@
-import type { DiagnosticCode } from '../../model/diagnostic.ts';
+import { type DiagnosticCode, unreported } from '../../model/diagnostic.ts';
 import { type Position, type Text, within } from '../../model/position.ts';
 import type { NamedRule, Step } from '../../model/project.ts';
 import { builtinNamed } from '../../rule/builtins/index.ts';
@@ -49,7 +49,7 @@ function report({ context }: Row, code: DiagnosticCode, at: Position, message: s
 function pieceOf(row: Row, rule: Text, node: Node, name: string): Piece {
   // Blanks in place of the rest keep the piece where it is.
   const alone = { ...rule, value: ' '.repeat(node.start) + textOf(rule, node) };
-  return { name, rule, node, need: needOf(checkRule(alone, { ...ruleContext(row), report: () => {} }), row.steps) };
+  return { name, rule, node, need: needOf(checkRule(alone, { ...ruleContext(row), report: unreported }), row.steps) };
 }
 
 const changesOf = (pieces: readonly Piece[]) => pieces.map(({ node, name }) => [node, name] as const);

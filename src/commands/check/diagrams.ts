@@ -10,7 +10,7 @@ import { isPipeline } from '../../formats/drawio/pipeline/read.ts';
 import { isDiagram, readPages } from '../../formats/drawio/read.ts';
 import { checkDiagramSize, embeddedIn } from '../../formats/drawio/read-pages.ts';
 import { localName, readXml } from '../../formats/xml.ts';
-import type { Report } from '../../model/diagnostic.ts';
+import { type Report, unreported } from '../../model/diagnostic.ts';
 import type { Diagram, EntityPage } from '../../model/diagram.ts';
 import { MapwrightError } from '../../model/errors.ts';
 import type { Project } from '../../model/project.ts';
@@ -60,7 +60,7 @@ interface Found {
 
 /** Suggests conditions for the gaps. With `report`, it also compares the diagrams with the model. */
 export function consultDiagrams(root: string, { written, project, gaps }: Found, report: Report | undefined): void {
-  const diagrams = readDiagrams(root, report ?? (() => {}));
+  const diagrams = readDiagrams(root, report ?? unreported);
   const model = modelOf(written, project, diagrams);
   if (report) checkDiagrams(diagrams, model, report);
   if (gaps.length > 0) suggestJoins(gaps, model, diagrams);

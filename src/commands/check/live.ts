@@ -169,19 +169,16 @@ async function fileBeside({ root, settings }: FileRequest): Promise<string | und
 }
 
 async function compareFiles(comparison: Comparison, sources: readonly CheckedSource[]): Promise<void> {
-  const [{ openDuckDb }, { Scratch }, { matchingFiles }, { seeFiles }] = await Promise.all([
-    import('../../engine/duckdb/warehouse.ts'),
-    import('../../engine/files/scratch.ts'),
+  const [{ withFileReader }, { matchingFiles }, { seeFiles }] = await Promise.all([
+    import('../project/file-reader.ts'),
     import('../../engine/files/find-files.ts'),
     import('./live-files.ts'),
   ]);
-  const [embedded, scratch] = [await openDuckDb(':memory:', 'write'), new Scratch()];
-  try {
-    const session = await embedded.connect();
+  await withFileReader(async (tools) => {
     for (const source of sources) {
       const request = fileRequest(comparison.root, source, false);
       try {
-        for (const seen of await seeFiles(source, { request, session, scratch })) compare(comparison, source, seen);
+        for (const seen of await seeFiles(source, { ...tools, request })) compare(comparison, source, seen);
       } catch (error) {
         if (!(error instanceof MapwrightError)) throw error;
         const { message, hint } = error instanceof DataError ? error.discreet : error;
@@ -191,9 +188,7 @@ async function compareFiles(comparison: Comparison, sources: readonly CheckedSou
         lose(comparison, source, code, request.settings.path, message, near ? `Did you mean \`${near}\`?` : hint);
       }
     }
-  } finally {
-    await embedded.close().finally(scratch.removeFiles);
-  }
+  });
 }
 
 /** Reports how the sources of a project that has no errors differ from the warehouse and the files. It writes nothing. */

@@ -5,7 +5,7 @@ import { filesRead, isFile } from '../../check/inputs.ts';
 import { namesIn } from '../../formats/dbt/names.ts';
 import { modelFiles, projectFile, projectFiles } from '../../formats/dbt/project.ts';
 import type { Export, ReadFile } from '../../formats/dbt/setting.ts';
-import { DataError, MapwrightError, present, UsageError } from '../../model/errors.ts';
+import { MapwrightError, present, UsageError } from '../../model/errors.ts';
 import { pathFrom } from '../../model/file-names.ts';
 import { fileColumns } from '../../model/stored.ts';
 import { tracesIn } from '../../plan/trace.ts';
@@ -13,6 +13,7 @@ import { column, form, integer, op, select, text } from '../../sql/build.ts';
 import { printerFor } from '../../sql/print.ts';
 import type { Compiled } from '../check/check.ts';
 import { readManifest } from '../output/build-manifest.ts';
+import { refuseTodos } from '../project/todos.ts';
 import type { Exported, ExportOptions } from './export.ts';
 import { exportFolder } from './folder.ts';
 import { isInModel, outPath } from './out.ts';
@@ -34,7 +35,7 @@ function folderFor(options: ExportOptions, root: string): string {
 async function filesFrom(dir: string, { root, project, destination: { dialect } }: Compiled): Promise<Export['files']> {
   const read = filesRead(project);
   if (dialect.name !== 'duckdb' || read.size === 0) return new Map();
-  const { scriptFiles } = await import('../script-files.ts');
+  const { discreetFor, scriptFiles } = await import('../script-files.ts');
   const [here, there] = [real(root), real(dir)];
   const moved = [...read].map((source) => {
     const file = present(source.definition.file);
@@ -53,9 +54,7 @@ async function filesFrom(dir: string, { root, project, destination: { dialect } 
       () => error,
       (own) => own,
     );
-    throw cause instanceof DataError && project.targets.some(({ personal }) => personal.all.size > 0)
-      ? cause.discreet
-      : cause;
+    throw discreetFor(project, cause);
   });
   const printer = printerFor(dialect);
   return new Map(
@@ -86,12 +85,7 @@ function refuseUnfit({ project, destination: { dialect } }: Compiled): void {
       'The dbt export is for DuckDB and Postgres, and this environment is on Spark, which has no transactions.',
       'Choose another with --env or --url, or write scripts with `mapwright build`.',
     );
-  const todo = project.targets.find((target) => target.todo.length > 0);
-  if (todo)
-    throw new MapwrightError(
-      `A rule is still a todo in ${todo.name} (${todo.todo.join(', ')}).`,
-      'Write it as a rule.',
-    );
+  refuseTodos(project);
 }
 
 export async function exportDbt(compiled: Compiled, options: ExportOptions): Promise<Exported> {

@@ -1,6 +1,7 @@
 import { checkProject } from '../../check/project.ts';
 import { projectJsonSchema } from '../../formats/yaml/json-schema.ts';
 import { readYamlProject, settingsPath } from '../../formats/yaml/read.ts';
+import { unreported } from '../../model/diagnostic.ts';
 
 const schemaFile = 'mapwright.schema.json';
 
@@ -79,12 +80,7 @@ export async function sheetStarterFiles(folderName: string): Promise<ReadonlyMap
   const { factsOf, workbookOf } = await import('../project/workbook.ts');
   const files = [...starterFiles(folderName)];
   const yaml = files.filter(([path]) => path.endsWith('.yaml')).map(([path, text]) => ({ path, text }));
-  const facts = factsOf(
-    checkProject(
-      readYamlProject(yaml, () => {}),
-      () => {},
-    ),
-  );
+  const facts = factsOf(checkProject(readYamlProject(yaml, unreported), unreported));
   const workbook = await workbookOf({ yaml, sheets: [] }, facts);
   const others = files.filter(([path]) => !path.startsWith('model/'));
   return new Map<string, string | Uint8Array>([...others, ['model/mappings.xlsx', workbook]]);

@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
 import { projectFrom, readSettings, unnamed } from '../../formats/yaml/read.ts';
-import type { Report } from '../../model/diagnostic.ts';
+import { type Report, unreported } from '../../model/diagnostic.ts';
 import type { Position } from '../../model/position.ts';
 import type { Project } from '../../model/project.ts';
 import type { ProjectOptions } from '../results.ts';
@@ -42,7 +42,6 @@ export async function todaysIdentity(options: ProjectOptions, report: Report): P
   const project = todaysSettings(options, ['name', 'environments'], report);
   if (project.name !== unnamed) return project;
   // A workbook may hold the name.
-  const ignore: Report = () => undefined;
-  const { name } = await readProject(readProjectFiles(resolve(options.dir ?? '.'), ignore), ignore);
+  const { name } = await readProject(readProjectFiles(resolve(options.dir ?? '.'), unreported), unreported);
   return { ...project, name };
 }

@@ -6,7 +6,7 @@ import { bookTables, type Facts } from '../../formats/sheet/book/write.ts';
 import { workbookBytes } from '../../formats/sheet/book/xlsx.ts';
 import type { Findings } from '../../formats/yaml/node.ts';
 import { projectFrom, settingsPath } from '../../formats/yaml/read.ts';
-import { collectDiagnostics } from '../../model/diagnostic.ts';
+import { collectDiagnostics, unreported } from '../../model/diagnostic.ts';
 import { MapwrightError } from '../../model/errors.ts';
 import { nameKey } from '../../model/names.ts';
 import { typeName } from '../../model/type.ts';
@@ -38,7 +38,7 @@ export function factsOf({ sources, targets }: Pick<CheckedProject, 'sources' | '
 
 /** The workbook of a project that has no mistakes. It is read back here, so that nothing is changed or lost in silence. */
 export async function workbookOf(files: ProjectFiles, facts: Facts): Promise<Uint8Array> {
-  const findings: Findings = { report: () => {}, unparsed: [] };
+  const findings: Findings = { report: unreported, unparsed: [] };
   const { settings, documents: once } = await readDocuments(files, findings);
   const documents = [...once];
   const project = projectFrom(settings, documents, findings);
