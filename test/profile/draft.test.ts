@@ -243,3 +243,8 @@ test.each([
 ])('%j is refused', async (text, message) => {
   await expect(project({ 'a.csv': text }).of('a.csv')).rejects.toThrow(message);
 });
+
+test('a file on a cluster is refused, with no advice to change the engine', async () => {
+  const { of } = project({ 'model/a.yaml': 'sources:\n  a: { file: "dbfs:/a.csv", columns: { x: text } }\n' });
+  for (const what of ['a', 'dbfs:/a.csv']) await expect(of(what)).rejects.toThrow('only the files of this machine');
+});

@@ -2,11 +2,12 @@ import { statSync } from 'node:fs';
 import type { CheckedProject, CheckedSource } from '../../check/checked.ts';
 import { isFile } from '../../check/inputs.ts';
 import { openDuckDb } from '../../engine/duckdb/warehouse.ts';
-import { matchingFiles } from '../../engine/files/find-files.ts';
+import { isOnCluster, matchingFiles } from '../../engine/files/find-files.ts';
 import type { DataFile } from '../../engine/files/reading.ts';
 import type { FileRequest, Warehouse } from '../../engine/warehouse.ts';
 import { MapwrightError } from '../../model/errors.ts';
 import { formatOf } from '../../model/file-format.ts';
+import { withoutPasswords } from '../../model/passwords.ts';
 import type { Relation } from '../../model/stored.ts';
 import { fileRequest } from '../../run/relations.ts';
 import { chosenEnvironment } from '../project/environment.ts';
@@ -15,6 +16,14 @@ import { chosenEnvironment } from '../project/environment.ts';
 export function openEmbedded(project: CheckedProject | undefined, env: string | undefined): Promise<Warehouse> {
   const environment = project && chosenEnvironment(project.environments, env);
   return openDuckDb(':memory:', 'write', environment?.memoryLimit?.value);
+}
+
+export function refuseClusterFile(path: string): void {
+  if (!isOnCluster(path)) return;
+  throw new MapwrightError(
+    `${withoutPasswords(path)} is a path on a cluster, and \`profile\` reads only the files of this machine.`,
+    'Profile a copy of it, or a source that reads it as a table or with `sql`.',
+  );
 }
 
 /** Closes a warehouse after the work, or to stop it. Closing also removes the copies of files. */

@@ -10,6 +10,7 @@ import { caseless, nameKey, suggest } from '../../model/names.ts';
 import { withoutPasswords } from '../../model/passwords.ts';
 import { compile } from '../check/check.ts';
 import { profileFile, requestFor } from './file.ts';
+import { refuseClusterFile } from './files.ts';
 import type { ProfileOptions, ProfileResult } from './results.ts';
 
 /** The full path of a file or a glob, if there is such a file. */
@@ -48,6 +49,7 @@ export async function profile(options: ProfileOptions): Promise<ProfileResult> {
   const { of } = options;
   const dir = resolve(options.dir ?? '.');
   if (of === '') throw new UsageError('Name a source or a file.');
+  refuseClusterFile(of);
   const path = await locate(of, dir);
   // A file can be profiled from anywhere, but the project that it lies in still says which columns are personal.
   const isProject = existsSync(join(dir, settingsPath));

@@ -18,7 +18,7 @@ import { column, integer, select, table } from '../../sql/build.ts';
 import { duckdb } from '../../sql/duckdb/dialect.ts';
 import type { Compiled } from '../check/check.ts';
 import { loaderFor, loadInputs } from '../project/load-inputs.ts';
-import { closing, openEmbedded, openForProfile, readersOf } from './files.ts';
+import { closing, openEmbedded, openForProfile, readersOf, refuseClusterFile } from './files.ts';
 import { asking, measure } from './measure.ts';
 import type { ProfileOptions, ProfileResult } from './results.ts';
 import { storeProfile } from './stored.ts';
@@ -104,6 +104,7 @@ export async function profileSource(
   const { root, project, destination, diagnostics } = compiled;
   const personal = personalFields(project);
   const { file } = source.definition;
+  if (file) refuseClusterFile(file.path.value);
   // Another source may know a column of the same file to be personal.
   const readers = file ? await readersOf(root, project, await findFiles(fileRequest(root, source, false))) : [source];
   const sameData = readers.flatMap(({ columns }) => columns);

@@ -26,11 +26,14 @@ const isInHiddenFolder = (name: string, pattern: string) =>
     .slice(0, -1)
     .some((folder) => /^\.[^.]/.test(folder) && !pattern.split('/').includes(folder));
 
+/** On a Mac, /Volumes is a folder of this machine. */
+export const isOnCluster = (path: string): boolean =>
+  isClusterPath(path) && !(path.startsWith('/') && existsSync('/Volumes'));
+
 /** The file that a source names, or else those that its glob matches, in order of name. */
 export async function matchingFiles({ root, settings }: FileRequest): Promise<DataFile[]> {
   const pattern = settings.path.value;
-  // On a Mac, /Volumes is a folder of this machine.
-  if (isClusterPath(pattern) && !(pattern.startsWith('/') && existsSync('/Volumes'))) {
+  if (isOnCluster(pattern)) {
     throw new MapwrightError(
       `${withoutPasswords(pattern)} is a path on a cluster, which only Spark reads.`,
       'Use an environment with `engine: spark`, or give a path from the project folder.',
