@@ -1,5 +1,5 @@
 import type { Report } from '../model/diagnostic.ts';
-import type { Position } from '../model/position.ts';
+import type { Position, Text } from '../model/position.ts';
 import type { Mask, Playbook, Policy } from '../model/project.ts';
 import type { Vocabulary } from '../rule/meaning/vocabulary.ts';
 import type { CheckedDataset, CheckedParam } from './checked.ts';
@@ -27,4 +27,10 @@ export interface Context {
   readonly gaps: JoinGap[];
   /** Checks another dataset first. Undefined, after a report, if it leads back to one that is being checked. */
   readonly need: (dataset: Dataset, at: Position) => CheckedDataset | undefined;
+}
+
+/** The dataset of a name, checked. Undefined after a report. `reader` is not among those that a short name may mean. */
+export function datasetNamed(name: Text, { directory, need }: Context, reader?: Dataset): CheckedDataset | undefined {
+  const dataset = directory.find(name, reader);
+  return dataset && need(dataset, name);
 }

@@ -1,7 +1,8 @@
 import type { Report } from '../model/diagnostic.ts';
 import { caseless, nameKey, suggest } from '../model/names.ts';
-import { placeOf, type Text } from '../model/position.ts';
+import type { Text } from '../model/position.ts';
 import type { Project, Source, Target } from '../model/project.ts';
+import { definedOnce } from './defined-once.ts';
 
 export type Dataset = Source | Target;
 
@@ -26,8 +27,8 @@ const suggestionBudget = 200;
 
 /** The datasets of a project by name. */
 export class Directory {
-  readonly datasets: Dataset[] = [];
-  private readonly byName = new Map<string, Dataset>();
+  readonly datasets: readonly Dataset[];
+  private readonly byName: ReadonlyMap<string, Dataset>;
   private byQualifier: Map<string, Dataset[]> | undefined;
   private readonly unparsed: readonly string[];
   private readonly report: Report;
@@ -36,21 +37,8 @@ export class Directory {
   constructor(project: Project, report: Report) {
     this.unparsed = project.unparsed;
     this.report = report;
-    for (const dataset of [...project.sources, ...project.targets]) {
-      const { name } = dataset;
-      const first = this.byName.get(caseless(name.value));
-      if (first) {
-        report(
-          'duplicate-definition',
-          name,
-          `\`${name.value}\` is defined twice.`,
-          `The other is at ${placeOf(first.name)}.`,
-        );
-      } else {
-        this.byName.set(caseless(name.value), dataset);
-        this.datasets.push(dataset);
-      }
-    }
+    this.byName = definedOnce<Dataset>([...project.sources, ...project.targets], report, caseless);
+    this.datasets = [...this.byName.values()];
   }
 
   /** The datasets that a full name, a last part or a label could mean. */

@@ -6,7 +6,7 @@ import type { Unit } from '../rule/meaning/unit.ts';
 import type { CheckedDataset } from './checked.ts';
 import { storedUnit } from './column-meaning.ts';
 import type { DatasetRule } from './concepts.ts';
-import type { Context } from './context.ts';
+import { type Context, datasetNamed } from './context.ts';
 import { startAt } from './dataset-row.ts';
 import { gathers, ungatheredFields } from './declarations.ts';
 import { definedOnce } from './defined-once.ts';
@@ -46,7 +46,7 @@ export function checkGovernance(
   project: Project,
   context: Context,
 ): { metrics: CheckedMetric[]; products: CheckedProduct[] } {
-  const { directory, need, report } = context;
+  const { directory, report } = context;
   const definitions = [...definedOnce(project.metrics ?? [], report)];
   const metrics = new Map(definitions.map(([key, metric]) => [key, checkMetric(metric, context)]));
   const names = definitions.map(([, { name }]) => name.value);
@@ -58,10 +58,7 @@ export function checkGovernance(
         report('unknown-name', name, `There is no metric \`${name.value}\`.`, suggest(name.value, names));
       return metrics.get(nameKey(name.value)) ?? [];
     }),
-    datasets: (product.datasets ?? []).flatMap((name) => {
-      const dataset = directory.find(name);
-      return (dataset && need(dataset, name)) ?? [];
-    }),
+    datasets: (product.datasets ?? []).flatMap((name) => datasetNamed(name, context) ?? []),
   }));
   return { metrics: [...metrics.values()].flatMap((metric) => metric ?? []), products };
 }

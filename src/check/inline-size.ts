@@ -1,14 +1,12 @@
 import type { Report } from '../model/diagnostic.ts';
 import type { CheckedDataset } from './checked.ts';
+import { scansOf } from './inputs.ts';
 
 const [mostUses, deepest] = [1000, 250];
 
 /** Every use of another dataset, as often as it occurs. */
-function usedBy(dataset: CheckedDataset): readonly CheckedDataset[] {
-  if (dataset.kind === 'source') return dataset.reads;
-  const scans = dataset.steps.flatMap((step) => (step.kind === 'join' || step.kind === 'union' ? step.scan : []));
-  return [dataset.from, ...scans].flatMap((scan) => scan?.dataset ?? []);
-}
+const usedBy = (dataset: CheckedDataset): readonly CheckedDataset[] =>
+  dataset.kind === 'source' ? dataset.reads : scansOf(dataset).map((scan) => scan.dataset);
 
 /** Inline targets and `sql` sources are written out at each use. Each dataset comes after those that it reads. */
 export function checkInlineSizes(datasets: Iterable<CheckedDataset>, report: Report): void {

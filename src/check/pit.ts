@@ -4,7 +4,7 @@ import type { Source, Target } from '../model/project.ts';
 import { types } from '../model/type.ts';
 import { constantOf, type Field, noTraits, read } from '../rule/expr.ts';
 import type { CheckedDataset, Scan } from './checked.ts';
-import type { Context } from './context.ts';
+import { type Context, datasetNamed } from './context.ts';
 import { declaredConstant, listedFields } from './declarations.ts';
 import { isTarget, lastPart } from './directory.ts';
 import { levelsOf } from './personal.ts';
@@ -12,11 +12,15 @@ import { equality } from './relationships.ts';
 import type { Row } from './row.ts';
 import { asInstant, caller, validity } from './time.ts';
 
-function historized(name: Text, { directory, need, report }: Context): CheckedDataset | undefined {
-  const dataset = directory.find(name);
-  const checked = dataset && need(dataset, name);
+function historized(name: Text, context: Context): CheckedDataset | undefined {
+  const checked = datasetNamed(name, context);
   if (!checked || checked.timeline || checked.incomplete) return checked?.timeline && checked;
-  report('invalid-value', name, `\`${checked.name}\` has no history to point into.`, 'Declare `history` on it.');
+  context.report(
+    'invalid-value',
+    name,
+    `\`${checked.name}\` has no history to point into.`,
+    'Declare `history` on it.',
+  );
   return undefined;
 }
 

@@ -140,15 +140,13 @@ export class Row {
     const parent = this.context.need(relationship.parent, at);
     this.incomplete ||= !parent;
     if (!parent) return undefined;
-    if (parent.timeline) {
-      const message = `\`${parent.name}\` keeps history, so a row may match several of its versions.`;
-      this.context.report(
-        'needs-time',
+    if (parent.timeline)
+      reportNeedsTime(
+        this.context,
         at,
-        message,
+        parent.name,
         `Add a step \`join: ${parent.name}\` that says \`at\` which moment.`,
       );
-    }
     const { scan, binding } = this.scan(parent);
     const on = this.along(relationship, scan);
     this.steps.push({
@@ -173,4 +171,8 @@ export class Row {
     }
     return relationship;
   }
+}
+
+export function reportNeedsTime({ report }: Context, at: Position, name: string, hint: string): void {
+  report('needs-time', at, `\`${name}\` keeps history, so a row may match several of its versions.`, hint);
 }

@@ -8,7 +8,7 @@ import { types } from '../model/type.ts';
 import { type Field, noTraits, type RawText } from '../rule/expr.ts';
 import type { CheckedDataset, CheckedSource, SourceColumn } from './checked.ts';
 import { sourceTraits } from './column-meaning.ts';
-import type { Context } from './context.ts';
+import { type Context, datasetNamed } from './context.ts';
 import {
   columnChecks,
   datasetChecks,
@@ -81,8 +81,7 @@ export function checkSource(source: Source, context: Context): CheckedSource {
     checkRawSql(
       source.sql,
       (name) => {
-        const dataset = context.directory.find(name, source);
-        const checked = dataset && context.need(dataset, name);
+        const checked = datasetNamed(name, context, source);
         if (checked) reads.add(checked);
         return checked;
       },

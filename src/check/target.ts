@@ -3,7 +3,7 @@ import { present } from '../model/errors.ts';
 import type { Target } from '../model/project.ts';
 import { type Field, fieldsOf } from '../rule/expr.ts';
 import type { CheckedCheck, CheckedTarget, OutputColumn, ParentCheck, Relationship, Scan } from './checked.ts';
-import type { Context } from './context.ts';
+import { type Context, datasetNamed } from './context.ts';
 import { columnChecks, datasetChecks, declaredConstant, listedFields } from './declarations.ts';
 import { checkFileLayout } from './file-layout.ts';
 import { checkIndexes } from './indexes.ts';
@@ -21,9 +21,7 @@ const nothingPersonal: CheckedTarget['personal'] = { all: new Set(), concealed: 
 const none: readonly never[] = [];
 
 function startRow(row: Row, target: Target): Scan | undefined {
-  const { directory, need } = row.context;
-  const dataset = target.from && directory.find(target.from, target);
-  const checked = dataset && target.from && need(dataset, target.from);
+  const checked = target.from && datasetNamed(target.from, row.context, target);
   row.incomplete = !checked || target.broken === true;
   if (!checked) return undefined;
   const { scan, binding } = row.scan(checked);

@@ -6,7 +6,7 @@ import { reachable } from '../model/reachable.ts';
 import { type Type, types } from '../model/type.ts';
 import { constantOf, type Field } from '../rule/expr.ts';
 import type { CheckedDataset, CheckedTarget } from './checked.ts';
-import type { Context } from './context.ts';
+import { type Context, datasetNamed } from './context.ts';
 import { declaredConstant, listedFields } from './declarations.ts';
 import { definedOnce } from './defined-once.ts';
 import type { CheckedFunction } from './functions.ts';
@@ -79,11 +79,6 @@ export function checkExamples({ name, definition, params, result }: CheckedFunct
     expect: expect && typed(expect.value, result.type, report),
     expectFaults,
   }));
-}
-
-function datasetNamed(name: Text, { directory, need }: Context): CheckedDataset | undefined {
-  const definition = directory.find(name);
-  return definition && need(definition, name);
 }
 
 function checkGiven(test: MappingTest, target: CheckedTarget, context: Context): CheckedTest['given'] {

@@ -200,6 +200,13 @@ export function validity(row: Row, scan: Scan, { at, knownAt, place }: Moments):
   };
 }
 
+/** For a scan of a dataset that has no timeline. */
+export function refuseMoment({ report }: Context, { dataset }: Scan, written: Text | undefined): void {
+  if (!written || dataset.incomplete) return;
+  const message = `\`${dataset.name}\` has no history to read at a moment.`;
+  report('invalid-value', written, message, 'Remove this, or declare `history` on the source.');
+}
+
 /** Narrows the driving rows of a historized `from` to one moment. */
 export function readAtMoment(
   row: Row,
@@ -208,14 +215,7 @@ export function readAtMoment(
   place: Position,
 ): Scan {
   if (!scan.dataset.timeline) {
-    const spare = written.at ?? written.knownAt;
-    if (spare && !scan.dataset.incomplete)
-      row.context.report(
-        'invalid-value',
-        spare,
-        `\`${scan.dataset.name}\` has no history to read at a moment.`,
-        'Remove this, or declare `history` on the source.',
-      );
+    refuseMoment(row.context, scan, written.at ?? written.knownAt);
     return scan;
   }
   const at = fixedMoment(row, written.at, 'valid', place);
@@ -224,8 +224,4 @@ export function readAtMoment(
     row.key = row.key.length > 0 && !written.knownAt ? [...row.key, present(scan.dataset.timeline).valid.from] : [];
   if (read.tests.length > 0) row.steps.push({ kind: 'filter', rule: caller(row.context, place)('and', ...read.tests) });
   return read.scan;
-}
-
-export function reportNeedsTime({ report }: Context, at: Position, name: string, hint: string): void {
-  report('needs-time', at, `\`${name}\` keeps history, so a row may match several of its versions.`, hint);
 }

@@ -1,4 +1,3 @@
-import { present } from '../model/errors.ts';
 import type { Text } from '../model/position.ts';
 import { fits, type Type, typeName, types } from '../model/type.ts';
 import { commonType, converted, mergedTraits } from '../rule/coerce.ts';
@@ -7,7 +6,7 @@ import { sharedCodes } from '../rule/meaning/infer.ts';
 import { type Meeting, sharedMeasure } from '../rule/meaning/infer-units.ts';
 import { differentUnits } from '../rule/meaning/unit.ts';
 import type { CheckedUnion } from './checked.ts';
-import type { Context } from './context.ts';
+import { type Context, datasetNamed } from './context.ts';
 import type { Dataset } from './directory.ts';
 import { indexOf } from './name-index.ts';
 import { anyLevels } from './personal.ts';
@@ -44,9 +43,8 @@ function unitedTraits(sides: readonly Expr[], type: Type, at: Text, { vocabulary
 const quoted = (fields: readonly Field[]) => fields.map(({ name }) => `\`${name}\``).join(', ');
 
 export function checkUnion(row: Row, name: Text, reader: Dataset): void {
-  const { directory, need, report } = row.context;
-  const dataset = directory.find(name, reader);
-  const checked = dataset && need(dataset, name);
+  const { report } = row.context;
+  const checked = datasetNamed(name, row.context, reader);
   if (!checked) return;
   if (checked.timeline) {
     report(
@@ -104,7 +102,7 @@ export function checkUnion(row: Row, name: Text, reader: Dataset): void {
   const relationships = remapped(row.driving.relationships, (field) => fields[lefts.indexOf(field)]);
   const hint = 'A union keeps the driving row only. Derive the column before the union, or join after it.';
   row.replace(
-    { datasets: [...row.driving.datasets, present(dataset)], alias: undefined, fields, relationships },
+    { datasets: [...row.driving.datasets, checked.definition], alias: undefined, fields, relationships },
     [],
     hint,
   );

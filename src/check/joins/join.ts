@@ -4,6 +4,7 @@ import type { JoinStep } from '../../model/project.ts';
 import { checkCondition } from '../../rule/check-rule.ts';
 import { type Expr, fieldsOf, invalid, partsOf } from '../../rule/expr.ts';
 import type { Scan } from '../checked.ts';
+import { datasetNamed } from '../context.ts';
 import type { Dataset } from '../directory.ts';
 import { equality, parentFields } from '../relationships.ts';
 import { ruleContext } from '../resolve.ts';
@@ -76,10 +77,9 @@ function nameIsTaken(row: Row, { as, dataset: name }: JoinStep, dataset: Dataset
 }
 
 export function checkJoin(row: Row, step: JoinStep, reader: Dataset): void {
-  const { directory, need, report } = row.context;
-  const dataset = directory.find(step.dataset, reader);
-  const checked = dataset && need(dataset, step.dataset);
-  if (!checked || nameIsTaken(row, step, dataset)) {
+  const { report } = row.context;
+  const checked = datasetNamed(step.dataset, row.context, reader);
+  if (!checked || nameIsTaken(row, step, checked.definition)) {
     row.incomplete = true;
     return;
   }
@@ -96,7 +96,7 @@ export function checkJoin(row: Row, step: JoinStep, reader: Dataset): void {
       const message = `This condition reads no column of \`${scan.alias}\`.`;
       reportGap(
         row,
-        { at: step.on, message, hint, wanted: dataset, alias: step.as?.value },
+        { at: step.on, message, hint, wanted: checked.definition, alias: step.as?.value },
         row.joined.slice(0, place),
       );
     }

@@ -4,8 +4,8 @@ import { fits, isExact } from '../../model/type.ts';
 import { converted } from '../../rule/coerce.ts';
 import { conjuncts, type Expr, type Field, fieldsOf, invalid, operandsOf, partsOf } from '../../rule/expr.ts';
 import type { CheckedJoin, Inference, Scan } from '../checked.ts';
-import type { Row } from '../row.ts';
-import { asInstant, caller, checkMoment, reportNeedsTime, validity } from '../time.ts';
+import { type Row, reportNeedsTime } from '../row.ts';
+import { asInstant, caller, checkMoment, refuseMoment, validity } from '../time.ts';
 
 /** For each column of the joined target's key, the value of the row that `on` says it equals. */
 function askedKey(on: Expr, { dataset, fields }: Scan): Expr[] | undefined {
@@ -84,14 +84,7 @@ export function timedJoin(
   }
   const inferred = (moment?: Expr) => (missing === 'infer' ? checkInference(row, step, scan, on, moment) : undefined);
   if (!dataset.timeline) {
-    const spare = written ?? step.knownAt;
-    if (spare && !dataset.incomplete)
-      context.report(
-        'invalid-value',
-        spare,
-        `\`${dataset.name}\` has no history to read at a moment.`,
-        'Remove this, or declare `history` on the source.',
-      );
+    refuseMoment(context, scan, written ?? step.knownAt);
     return { scan, on, inference: inferred() };
   }
   if (!written) {

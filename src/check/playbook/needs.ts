@@ -25,7 +25,6 @@ const seeNull = new Set([
 function answersMiss(rule: Expr): boolean {
   if (rule.kind === 'case' || rule.kind === 'coalesce' || rule.kind === 'sql') return true;
   if (rule.kind === 'apply' && answersMiss(rule.body)) return true;
-  if (rule.kind === 'apply' && answersMiss(rule.body)) return true;
   return (rule.kind === 'call' && seeNull.has(rule.builtin.name)) || operandsOf(rule).some(answersMiss);
 }
 

@@ -4,6 +4,7 @@ import { type Catalog, type Dataset, lastPart } from './catalog.ts';
 import { type Cells, meansNothing } from './cells.ts';
 import { type ColumnFacts, kindOf } from './column-facts.ts';
 import { derived, entry, mapOf, piece, setting, textOf, under } from './nodes.ts';
+import { ruleKinds } from './roles.ts';
 import type { MappingRow } from './rows.ts';
 import {
   isCopyPhrase,
@@ -40,8 +41,6 @@ export interface Filling {
   readonly assumed?: boolean;
 }
 
-const kinds = ['copy', 'rule', 'value', 'sql', 'todo', 'surrogate', 'audit', 'omit'];
-
 export const unfilled: Filling = { entries: [] };
 const only = (each: Entry): Filling => ({ entries: [each] });
 const todo = (at: Scalar, text: string) => only(setting('todo', at, text));
@@ -52,8 +51,8 @@ function literalFilling(cells: Cells): Filling {
   const at = cells.get('ruleKind') as Scalar;
   const kind = at.value.toLowerCase();
   const rule = cells.get('rule');
-  if (!kinds.includes(kind)) {
-    cells.refuse(at, `\`Rule Kind\` cannot be \`${at.value}\`.`, suggest(kind, kinds));
+  if (!ruleKinds.includes(kind)) {
+    cells.refuse(at, `\`Rule Kind\` cannot be \`${at.value}\`.`, suggest(kind, ruleKinds));
     return failed(at);
   }
   if (kind === 'value') return only(entry(kind, cells.raw('rule') ?? derived(at, '')));

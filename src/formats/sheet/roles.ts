@@ -55,6 +55,9 @@ const spellings = {
 
 export type Role = keyof typeof spellings;
 
+/** What a cell under `Rule Kind` can say. */
+export const ruleKinds = ['copy', 'rule', 'value', 'sql', 'todo', 'surrogate', 'audit', 'omit'];
+
 /** The layers that a band or the start of a header can name, in the order in which data passes through them. */
 const layerWords = [
   'source src input origin',

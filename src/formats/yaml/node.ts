@@ -54,9 +54,11 @@ export function written(first: Position, last: Position = first): string {
   return first.file.text.slice(first.start, last.end);
 }
 
+export const nullWord = /^(?:~|null|Null|NULL)$/;
+
 /** Whether other YAML tools would read the node as null, although something was typed. */
 export function spellsNull(node: Node): boolean {
-  return node.kind === 'scalar' && node.style === 'plain' && /^(?:~|null|Null|NULL)$/.test(node.value);
+  return node.kind === 'scalar' && node.style === 'plain' && nullWord.test(node.value);
 }
 
 export function isNothing(node: Node): boolean {

@@ -11,6 +11,10 @@ interface Traits {
   readonly onlyWith?: string;
 }
 
+export const needed: Traits = { needed: true };
+export const decisive: Traits = { decisive: true };
+export const essential: Traits = { ...needed, ...decisive };
+
 export interface Field<T> extends Traits {
   readonly shape: Shape<T>;
   readonly description: string;
@@ -28,7 +32,7 @@ export type Values<F extends Fields> = { -readonly [K in keyof F]?: F[K] extends
 };
 
 export interface RecordSpec<F extends Fields> {
-  /** Its name in the JSON Schema and in `later.ts`. */
+  /** Its name in the JSON Schema. */
   readonly id: string;
   /** How messages speak of it, such as "a source". */
   readonly noun: string;
@@ -74,7 +78,7 @@ function recordSchema(slots: readonly Slot[], exclusive: readonly string[], defi
 export function record<F extends Fields>(spec: RecordSpec<F>): Shape<Values<F>> {
   const slots = Object.entries(spec.fields).map(([name, each]): Slot => ({ ...each, name, spelling: snakeCase(name) }));
   const bySpelling = new Map(slots.map((slot) => [slot.spelling, slot]));
-  const needed = slots.filter((slot) => slot.needed);
+  const neededSlots = slots.filter((slot) => slot.needed);
   const exclusive = (spec.exclusive ?? []).map(snakeCase);
   const short = slots.find(({ name }) => name === spec.short);
   const place = { ...spec, keys: [...bySpelling.keys()] };
@@ -114,7 +118,7 @@ export function record<F extends Fields>(spec: RecordSpec<F>): Shape<Values<F>> 
       const hint = `Add \`${other}\`, or remove \`${key.value}\`.`;
       findings.report('invalid-value', key, `\`${key.value}\` has a meaning only together with \`${other}\`.`, hint);
     }
-    for (const { spelling, description, decisive } of needed) {
+    for (const { spelling, description, decisive } of neededSlots) {
       if (given.includes(spelling)) continue;
       const hint = `Add \`${spelling}:\`. ${description}`;
       findings.report('missing-key', owner, `\`${owner.value}\` needs \`${spelling}\`.`, hint);
@@ -131,9 +135,9 @@ export function record<F extends Fields>(spec: RecordSpec<F>): Shape<Values<F>> 
 
   function read(node: Node, key: Text, findings: Findings): Record<string, unknown> {
     if (node.kind === 'map') return readEntries(node.entries, node.flow, key, findings);
-    if (node.kind === 'empty' && needed.length === 0) return {};
+    if (node.kind === 'empty' && neededSlots.length === 0) return {};
     if (isNothing(node) && (!short || node.kind === 'empty')) return readEntries([], false, key, findings);
-    const hint = `Write its keys below it, indented, such as \`${(needed[0] ?? slots[0])?.spelling}: …\`.`;
+    const hint = `Write its keys below it, indented, such as \`${(neededSlots[0] ?? slots[0])?.spelling}: …\`.`;
     const value = short ? short.shape.read(node, key, findings) : wrongKind(node, key, findings, 'a map of keys', hint);
     if (!short || value === undefined) return { broken: true };
     const values: Record<string, unknown> = {};

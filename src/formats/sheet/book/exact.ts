@@ -4,8 +4,6 @@ import type { Scalar } from '../../yaml/node.ts';
 const fragile = /(?!\n)[\p{Cc}\p{Cs}\u2028\u2029\uFEFF\uFFFE\uFFFF]|_(?=x[0-9a-f]{1,4}_)/giu;
 const errorValue = /^#[A-Z][A-Z_/0]*[!?]?$/;
 
-export const nullWord = /^(?:~|null|Null|NULL)$/;
-
 /** A text in double quotes, with the escapes that JSON and YAML share. */
 export function inQuotes(text: string): string {
   return JSON.stringify(text).replace(fragile, (each) => `\\u${each.charCodeAt(0).toString(16).padStart(4, '0')}`);

@@ -1,5 +1,6 @@
 import type { Entry, Node } from '../../yaml/node.ts';
 import { entriesOf, itemsOf } from '../nodes.ts';
+import { ruleKinds } from '../roles.ts';
 import { fieldsOf } from './fields.ts';
 import { infoHeader } from './info.ts';
 import { nameCell, type Trees } from './tab.ts';
@@ -12,7 +13,6 @@ export interface ColumnFacts {
   readonly origins: readonly { readonly dataset: string; readonly column: string }[];
 }
 
-const ruleKinds = ['copy', 'rule', 'value', 'sql', 'todo', 'surrogate', 'audit', 'omit'];
 const allFields = fieldsOf('targetColumn');
 const kindFields = allFields.filter(({ path }) => ruleKinds.includes(path[0] ?? ''));
 const fields = allFields.filter((field) => !kindFields.includes(field));

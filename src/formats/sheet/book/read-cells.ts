@@ -1,11 +1,11 @@
 import { nameKey } from '../../../model/names.ts';
-import { broken, type Findings, type Node, type Scalar } from '../../yaml/node.ts';
+import { broken, type Findings, type Node, nullWord, type Scalar } from '../../yaml/node.ts';
 import { readDocuments } from '../../yaml/tree.ts';
 import { saysNo, saysYes } from '../cells.ts';
 import { cellValue, type Grid } from '../grid.ts';
 import { derived, piece } from '../nodes.ts';
 import type { MapDraft } from './draft.ts';
-import { exactValue, nullWord } from './exact.ts';
+import { exactValue } from './exact.ts';
 import { choiceOf, type Field } from './fields.ts';
 
 /** A column of a tab as it was found. `suffix` is the dialect of `SQL duckdb`. */

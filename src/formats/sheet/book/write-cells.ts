@@ -1,6 +1,6 @@
-import { type Entry, isNothing, type Node, type Scalar, spellsNull } from '../../yaml/node.ts';
+import { type Entry, isNothing, type Node, nullWord, type Scalar, spellsNull } from '../../yaml/node.ts';
 import { entriesOf, itemsOf, under } from '../nodes.ts';
-import { exactCell, inQuotes, needsQuotes, nullWord } from './exact.ts';
+import { exactCell, inQuotes, needsQuotes } from './exact.ts';
 import type { Field } from './fields.ts';
 
 /** A row, by header. */

@@ -1,12 +1,10 @@
 import type { Column, TargetColumn } from '../../../model/project.ts';
 import { spellsNull } from '../node.ts';
-import { field, record } from '../record.ts';
+import { decisive, field, record } from '../record.ts';
 import { converted, list, type Shape } from '../shape.ts';
 import { rawSql, rule } from './rules.ts';
 import { constant, flag, literal, mask, note, oneOf, policy, prose, word } from './scalars.ts';
 import { reviewFields } from './vocabulary.ts';
-
-const decisive = { decisive: true };
 
 const type = field(word, 'The type, such as `text(40)`, `integer`, `decimal(12,2)` or `date`.', decisive);
 

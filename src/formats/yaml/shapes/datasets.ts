@@ -1,6 +1,6 @@
 import type { Text } from '../../../model/position.ts';
 import type { Check, Reference, Source, Target } from '../../../model/project.ts';
-import { field, record } from '../record.ts';
+import { decisive, essential, field, needed, record } from '../record.ts';
 import { converted, list, named, type Shape } from '../shape.ts';
 import { sourceColumn, targetColumn } from './columns.ts';
 import { sourceHistoryFields, targetHistoryFields } from './history.ts';
@@ -9,9 +9,6 @@ import { anyScalar, flag, literal, oneOf, policy, prose, separator, someWords, t
 import { steps } from './steps.ts';
 import { contract, order, reviewFields } from './vocabulary.ts';
 
-const needed = { needed: true };
-const decisive = { decisive: true };
-const essential = { ...needed, ...decisive };
 const ofFile = { onlyWith: 'file' };
 
 const check = converted(

@@ -1,11 +1,8 @@
 import type { History, MemberValue, Since, SourcePit, Times } from '../../../model/project.ts';
-import { field, record } from '../record.ts';
+import { decisive, field, needed, record } from '../record.ts';
 import { converted, named } from '../shape.ts';
 import { rule } from './rules.ts';
 import { constant, flag, oneOf, someWords, threshold, word } from './scalars.ts';
-
-const needed = { needed: true };
-const decisive = { decisive: true };
 
 const history = converted(
   record({

@@ -1,12 +1,10 @@
 import { faultCodes } from '../../../model/fault-codes.ts';
 import type { Example, FunctionDefinition, MappingTest, NamedValue, Slot, WrittenRow } from '../../../model/library.ts';
 import { type Findings, isNothing, type Node } from '../node.ts';
-import { field, record } from '../record.ts';
+import { decisive, field, record } from '../record.ts';
 import { converted, list, named, type Shape, section, wrongKind } from '../shape.ts';
 import { rawSql, rule } from './rules.ts';
 import { anyScalar, constant, literal, oneOf, prose, word } from './scalars.ts';
-
-const decisive = { decisive: true };
 
 const namedValue: Shape<NamedValue> = {
   read(node, name, findings) {

@@ -2,15 +2,12 @@ import { nameKey } from '../../../model/names.ts';
 import type { Text } from '../../../model/position.ts';
 import type { Step } from '../../../model/project.ts';
 import { type Findings, isNothing, type Node } from '../node.ts';
-import { type Field, field, record } from '../record.ts';
+import { decisive, essential, type Field, field, record } from '../record.ts';
 import { converted, type Shape } from '../shape.ts';
 import { likelyKey } from '../stray-keys.ts';
 import { momentFields } from './history.ts';
 import { namedRules, rule } from './rules.ts';
 import { flag, oneOf, policy, someWords, word, words } from './scalars.ts';
-
-const essential = { needed: true, decisive: true };
-const decisive = { decisive: true };
 
 /** A step that is one key with its value. */
 function simpleStep<T>(

@@ -1,11 +1,9 @@
 import type { CodeSetDefinition, Concept, Metric, Product, UnitDefinition } from '../../../model/vocabulary.ts';
-import { field, record } from '../record.ts';
+import { field, needed, record } from '../record.ts';
 import { converted, list, named, type Shape, section } from '../shape.ts';
 import { cutAtComma } from '../stray-keys.ts';
 import { rule } from './rules.ts';
 import { literal, prose, word, words } from './scalars.ts';
-
-const needed = { needed: true };
 
 const bareCodes = list(converted(literal, (code) => ({ code })));
 const codesWithMeanings = named(converted(literal, ({ value }, code) => ({ code, meaning: value })));
