@@ -62,17 +62,3 @@ export function checkGovernance(
   }));
   return { metrics: [...metrics.values()].flatMap((metric) => metric ?? []), products };
 }
-
-/** Datasets that stand after all that they read, moved so that the lowest `order` comes first where there is a choice. */
-export function inDeclaredOrder(datasets: readonly CheckedDataset[]): readonly CheckedDataset[] {
-  if (datasets.every(({ definition }) => definition.order === undefined)) return datasets;
-  const rank = ({ definition }: CheckedDataset) => definition.order ?? Number.MAX_SAFE_INTEGER;
-  const placed = new Set<CheckedDataset>();
-  // A source that reads nothing holds no target back, whatever its own place.
-  const isReady = ({ reads }: CheckedDataset) =>
-    reads.every((input) => placed.has(input) || (input.kind === 'source' && input.reads.length === 0));
-  const waiting = datasets.toSorted((a, b) => rank(a) - rank(b));
-  while (waiting.length > 0)
-    for (const next of waiting.splice(Math.max(waiting.findIndex(isReady), 0), 1)) placed.add(next);
-  return [...placed];
-}

@@ -1,13 +1,13 @@
 import type { Report } from '../model/diagnostic.ts';
-import type { Position, Text } from '../model/position.ts';
+import type { Position } from '../model/position.ts';
 import type { Load, Target } from '../model/project.ts';
-import { isDated, isExact, isInteger, typeName, types } from '../model/type.ts';
+import { isDated, isInteger, typeName, types } from '../model/type.ts';
 import { checkCondition, checkRule, type RuleContext } from '../rule/check-rule.ts';
-import { type Expr, type Field, fieldsOf, invalid, noTraits, partsOf } from '../rule/expr.ts';
-import type { CheckedStep, Definition, Keeping, Scan, Timeline } from './checked.ts';
-import { declaredConstant, listedFields } from './declarations.ts';
+import { type Expr, type Field, fieldsOf, invalid, noTraits } from '../rule/expr.ts';
+import type { Definition, Keeping, Scan, Timeline } from './checked.ts';
 import type { DefinedOutputs } from './outputs.ts';
 import type { Row } from './row.ts';
+import { checkSince } from './since.ts';
 import { asInstant } from './time.ts';
 
 export const keepsRows = (load: Load | undefined): boolean =>
@@ -56,60 +56,6 @@ export function checkAddedNames(
       'Give yours another name, or leave it out with `omit`.',
     );
   }
-}
-
-const secondsIn: Readonly<Record<string, number>> = { second: 1, minute: 60, hour: 3600, day: 86_400, week: 604_800 };
-
-function readsManyRowsAtOnce(steps: readonly CheckedStep[]): boolean {
-  return steps.some(
-    (step) =>
-      step.kind === 'aggregate' ||
-      (step.kind === 'derive' &&
-        step.columns.some(({ rule }) => partsOf(rule).some(({ kind }) => kind === 'gather'))) ||
-      (step.kind === 'join' && step.type === 'full'),
-  );
-}
-
-function checkSince(row: Row, { since }: Target, from: Scan | undefined, feed: Keeping['feed']): Keeping['since'] {
-  if (!since || !from) return undefined;
-  const { report } = row.context;
-  const { column, lookback } = since;
-  const [field] = listedFields([column], from.fields, row.incomplete, report);
-  if (feed === 'full')
-    report(
-      'invalid-value',
-      column,
-      '`since` leaves keys out, and with `feed: full` they would be closed.',
-      'Add `feed: changes`.',
-    );
-  else if (readsManyRowsAtOnce(row.steps))
-    report(
-      'invalid-value',
-      column,
-      '`since` leaves rows out, which would change an aggregate, a window or a full join.',
-    );
-  else if (from.dataset.kind === 'target' && from.dataset.load === 'inline')
-    report('invalid-value', column, '`since` needs a `from` that is stored.');
-  if (!field || field.type.kind === 'unknown') return undefined;
-  if (!isDated(field.type) && !isExact(field.type)) {
-    report(
-      'type-mismatch',
-      column,
-      `\`since\` needs a date, a timestamp or an exact number, but this is ${typeName(field.type)}.`,
-    );
-    return undefined;
-  }
-  const [, count, unit = ''] = /^(\d{1,6}) *([a-z]*?)s?$/i.exec(lookback?.value ?? '0') ?? [];
-  const size = isDated(field.type) && lookback ? secondsIn[unit.toLowerCase()] : unit === '' ? 1 : undefined;
-  if (lookback && (!count || !size)) {
-    report(
-      'invalid-value',
-      lookback,
-      `\`${lookback.value}\` is not a lookback for ${typeName(field.type)}.`,
-      isDated(field.type) ? 'Write a number of seconds, minutes, hours, days or weeks.' : 'Write a whole number.',
-    );
-  }
-  return { field, lookback: Number(count) * (size ?? 1) };
 }
 
 function checkEffective({ effective, name, broken }: Target, rules: RuleContext): Definition {
@@ -242,29 +188,4 @@ export function checkKeeping(
       report,
     ),
   };
-}
-
-/** The constants of the unknown member, by column. Its other columns are NULL. */
-export function checkUnknownMember(
-  row: Row,
-  target: Target,
-  { outputs }: DefinedOutputs,
-  key: readonly Field[],
-): ReadonlyMap<Field, Expr> | undefined {
-  const { report } = row.context;
-  if (!target.unknownMember) return undefined;
-  if (key.length === 0 && !target.key && !row.incomplete && !keepsRows(target.load))
-    report('missing-key', target.name, '`unknown_member` needs a `key`, by which it is told from other rows.');
-  const [surrogates, plain] = [true, false].map((wanted) =>
-    outputs.filter(({ column }) => Boolean(column?.surrogate) === wanted).map(({ field }) => field),
-  );
-  const minusOne = (field: Field, at: Text) =>
-    declaredConstant({ ...at, value: '-1' }, isInteger(field.type) ? field.type : types.bigint, report);
-  const given = target.unknownMember.flatMap(({ name, value }) => {
-    const [field] = listedFields([name], [...(plain ?? []), ...(surrogates ?? [])], row.incomplete, report);
-    if (field && surrogates?.includes(field) && value.value !== '-1')
-      report('invalid-value', value, "The unknown member's surrogates are -1.");
-    return field ? [[field, declaredConstant(value, field.type, report)] as const] : [];
-  });
-  return new Map([...given, ...(surrogates ?? []).map((field) => [field, minusOne(field, target.name)] as const)]);
 }

@@ -9,11 +9,12 @@ import type { Context } from './context.ts';
 import { declaredConstant, declaredType } from './declarations.ts';
 import { type Dataset, Directory, isTarget } from './directory.ts';
 import { Functions } from './functions.ts';
-import { checkGovernance, inDeclaredOrder } from './governance.ts';
+import { checkGovernance } from './governance.ts';
 import { checkInlineSizes } from './inline-size.ts';
 import type { JoinGap } from './joins/gap.ts';
+import { protect } from './masks.ts';
 import { NameIndex } from './name-index.ts';
-import { protect } from './personal.ts';
+import { inDeclaredOrder, inputsFirst } from './order.ts';
 import { equality, parentFields } from './relationships.ts';
 import { ruleContext } from './resolve.ts';
 import { checkSource } from './source.ts';
@@ -32,32 +33,6 @@ function checkParam(param: Param, report: Report): CheckedParam {
     default: param.default && constantOf(declaredConstant(param.default, type, report)),
     description: param.description,
   };
-}
-
-function namedInputs(dataset: Dataset, directory: Directory): Dataset[] {
-  if (!isTarget(dataset)) return [];
-  const names = dataset.steps.flatMap((step) =>
-    step.kind === 'join' ? [step.dataset] : step.kind === 'union' ? step.datasets : [],
-  );
-  return [...(dataset.from ? [dataset.from] : []), ...names].flatMap(({ value }) =>
-    directory.matching(value).slice(0, 1),
-  );
-}
-
-/** Each dataset after those that it names, found without recursion so that a chain may be of any length. */
-function inputsFirst(directory: Directory): Dataset[] {
-  const order: Dataset[] = [];
-  const seen = new Set<Dataset>();
-  const stack = directory.datasets.map((dataset) => ({ dataset, opened: false })).reverse();
-  for (let top = stack.pop(); top; top = stack.pop()) {
-    const { dataset, opened } = top;
-    if (opened) order.push(dataset);
-    if (opened || seen.has(dataset)) continue;
-    seen.add(dataset);
-    stack.push({ dataset, opened: true });
-    for (const input of namedInputs(dataset, directory).reverse()) stack.push({ dataset: input, opened: false });
-  }
-  return order;
 }
 
 /** `gaps` takes the joins that have no relationship. */

@@ -7,7 +7,7 @@ import { type Context, datasetNamed } from './context.ts';
 import { columnChecks, datasetChecks, declaredConstant, listedFields } from './declarations.ts';
 import { checkFileLayout } from './file-layout.ts';
 import { checkIndexes } from './indexes.ts';
-import { addedColumns, checkAddedNames, checkKeeping, checkUnknownMember, isVersioned, keepsRows } from './keeping.ts';
+import { addedColumns, checkAddedNames, checkKeeping, isVersioned, keepsRows } from './keeping.ts';
 import { type DefinedOutputs, defineOutputs } from './outputs.ts';
 import { checkPitUse, shapePit } from './pit.ts';
 import { declaredRelationships, equality, parentFields } from './relationships.ts';
@@ -16,6 +16,7 @@ import { Row } from './row.ts';
 import { checkStep } from './steps.ts';
 import { readAtMoment } from './time.ts';
 import { checkTogether } from './together.ts';
+import { checkUnknownMember } from './unknown-member.ts';
 
 const nothingPersonal: CheckedTarget['personal'] = { all: new Set(), concealed: new Set() };
 const none: readonly never[] = [];

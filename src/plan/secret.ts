@@ -1,5 +1,5 @@
 import type { CheckedTarget } from '../check/checked.ts';
-import { hashedOutput } from '../check/personal.ts';
+import { hashedOutput } from '../check/masks.ts';
 import { form } from '../sql/build.ts';
 import type { Dialect } from '../sql/dialect.ts';
 import type { Gate } from './loads/strategy.ts';

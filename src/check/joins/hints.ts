@@ -1,10 +1,10 @@
-import { spelt } from '../../formats/sheet/rule-text.ts';
 import { quoted } from '../../formats/yaml/quoting.ts';
 import type { Diagram } from '../../model/diagram.ts';
 import { nameKey } from '../../model/names.ts';
 import { compareTexts } from '../../model/order.ts';
 import { drawnPlace } from '../../model/position.ts';
 import { firstOf } from '../../model/wording.ts';
+import { spelt } from '../../rule/written.ts';
 import { type Model, meantLink } from '../diagrams/names.ts';
 import { type Dataset, lastPart, qualifiersOf } from '../directory.ts';
 import type { Binding } from '../row.ts';

@@ -1,6 +1,6 @@
 import { reachable } from '../../model/reachable.ts';
 import type { Node } from '../../rule/syntax.ts';
-import { parsed } from '../sheet/rule-text.ts';
+import { parsed } from '../../rule/written.ts';
 import type { Catalogue, MetaDataset, MetaJoin } from './catalogue.ts';
 import { needed } from './findings.ts';
 import { LogicProblem } from './payload.ts';

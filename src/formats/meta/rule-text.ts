@@ -1,6 +1,6 @@
 import { builtinNamed } from '../../rule/builtins/index.ts';
 import type { NameNode, Node } from '../../rule/syntax.ts';
-import { parsed } from '../sheet/rule-text.ts';
+import { parsed } from '../../rule/written.ts';
 import { LogicProblem } from './payload.ts';
 
 /** What the names in a payload mean. */

@@ -1,4 +1,5 @@
 import { nameKey, suggest } from '../../model/names.ts';
+import { namesIn, parsed, spelt } from '../../rule/written.ts';
 import { broken, type Entry, type Scalar } from '../yaml/node.ts';
 import { type Catalog, type Dataset, lastPart } from './catalog.ts';
 import { type Cells, meansNothing } from './cells.ts';
@@ -12,10 +13,7 @@ import {
   isPlaceholder,
   isProse,
   isSurrogatePhrase,
-  namesIn,
-  parsed,
   ruleText,
-  spelt,
   withInsertions,
 } from './rule-text.ts';
 import { type Bound, isOpen, sourceColumn } from './sources.ts';

@@ -1,4 +1,4 @@
-import { parsed } from './rule-text.ts';
+import { parsed } from '../../rule/written.ts';
 
 export const noBreak = '\u00a0';
 

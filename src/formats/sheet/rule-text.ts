@@ -1,7 +1,6 @@
 import { nameKey } from '../../model/names.ts';
-import { RuleTooLarge } from '../../rule/limits.ts';
-import { parseRule } from '../../rule/parse.ts';
-import { type NameNode, type Node, RuleSyntaxError } from '../../rule/syntax.ts';
+import type { Node } from '../../rule/syntax.ts';
+import { keywords, namesIn, spelt } from '../../rule/written.ts';
 import type { Scalar } from '../yaml/node.ts';
 import { piece } from './nodes.ts';
 
@@ -34,31 +33,6 @@ export function ruleText(cell: Scalar): Scalar {
   return lead ? piece(cell, cell.value.slice(lead[0].length)) : cell;
 }
 
-function parse(text: string): Node | undefined {
-  try {
-    return parseRule(text);
-  } catch (error) {
-    if (error instanceof RuleSyntaxError || error instanceof RuleTooLarge) return undefined;
-    throw error;
-  }
-}
-
-let last: { readonly text: string; readonly tree: Node | undefined } | undefined;
-
-/** Several questions are asked of one cell in a row, so its tree is kept until the next. */
-export function parsed(text: string): Node | undefined {
-  if (last?.text !== text) last = { text, tree: parse(text) };
-  return last.tree;
-}
-
-export function namesIn(node: Node, names: NameNode[] = []): NameNode[] {
-  if (node.kind === 'name') names.push(node);
-  else if (node.kind === 'cast') namesIn(node.operand, names);
-  else if (node.kind === 'call' || node.kind === 'case') for (const each of node.args) namesIn(each, names);
-  return names;
-}
-
-const keywords = /^(?:and|or|not|is|null|in|between|like|case|when|then|else|end|true|false|distinct|from|as|over)$/i;
 const wordCount = (text: string) => text.trim().split(/\s+/).length;
 
 /**
@@ -82,12 +56,6 @@ export function isProse(text: string, tree: Node | undefined, isKnown: (key: str
     /^\p{L}[\p{L} ]*:\s/u.test(bare) ||
     runs.some((words) => words.some((_, at) => [0, 1, 2].every((next) => isWord(words[at + next]))))
   );
-}
-
-/** A name as a rule spells it. */
-export function spelt(name: string): string {
-  if (/^[\p{L}_][\p{L}\p{M}\p{N}_]*$/u.test(name) && !keywords.test(name)) return name;
-  return name.includes(']') ? `"${name.replaceAll('"', '""')}"` : `[${name}]`;
 }
 
 /** The rule with text put in at some offsets, which rise. Findings still point into the cell. */

@@ -1,3 +1,4 @@
+import { namesIn, parsed } from '../../rule/written.ts';
 import type { Node, Scalar } from '../yaml/node.ts';
 import { type Catalog, type Dataset, declaredIn } from './catalog.ts';
 import { saysNo } from './cells.ts';
@@ -5,7 +6,7 @@ import { keyOf } from './column-facts.ts';
 import { expressionOf, type Scope } from './column-rule.ts';
 import { entry, mapOf, piece, setting, textOf } from './nodes.ts';
 import type { MappingRow } from './rows.ts';
-import { completed, namesIn, parsed } from './rule-text.ts';
+import { completed } from './rule-text.ts';
 import type { Bound } from './sources.ts';
 
 /** Those of each row of a target. */

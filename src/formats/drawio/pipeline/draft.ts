@@ -1,9 +1,10 @@
 import { nameKey } from '../../../model/names.ts';
 import { parseType } from '../../../model/type-spelling.ts';
 import { oneLine } from '../../../model/wording.ts';
+import { namesIn, parsed } from '../../../rule/written.ts';
 import { blank, type Keys, some, type Written } from '../../definitions.ts';
 import { type Field, fieldsOf, ownField } from '../../sheet/book/fields.ts';
-import { isProse, namesIn, parsed } from '../../sheet/rule-text.ts';
+import { isProse } from '../../sheet/rule-text.ts';
 import type { Block } from './blocks.ts';
 import { entriesIn, fillingOf, flowValue, isUnfilled, lineOf } from './lines.ts';
 import { flow, keyMarks, ruleSettings } from './text.ts';
