@@ -1,6 +1,6 @@
 import type { CheckedTarget } from '../check/checked.ts';
 import type { Field } from '../rule/expr.ts';
-import { anyIn, column, derived, form, text } from '../sql/build.ts';
+import { anyIn, column, derived, isIn, text } from '../sql/build.ts';
 import type { Dialect } from '../sql/dialect.ts';
 import type { Query, Statement, TableLayout } from '../sql/tree.ts';
 import type { Gate } from './loads/strategy.ts';
@@ -48,7 +48,7 @@ export function partitionGates({ files, mapped, load }: CheckedTarget, { can }: 
   return mapped
     .filter(({ name, type }) => type.kind === 'text' && files?.partitionBy.includes(name))
     .map(({ name }) => ({
-      when: anyIn(derived(rows, 'loaded'), form('$1 in $2', column(name), form('($*)', text(''), text(nullFolder)))),
+      when: anyIn(derived(rows, 'loaded'), isIn(column(name), [text(''), text(nullFolder)])),
       message: `\`${name}\` is in \`partition_by\` and has an empty text, which Delta would turn into NULL.`,
       hint: `Use \`cluster_by\`, or write the rule as nullif(…, '').`,
     }));

@@ -124,13 +124,15 @@ export function orderedAll(values: readonly Sql[], type: Type): Sql[] {
   );
 }
 
+export const isIn = (value: Sql, items: readonly Sql[]): Sql => form('$1 in $2', value, form('($*)', ...items));
+
 /** DuckDB makes a join of a longer list, and every join carries all the columns of a table, however wide. */
 const longestUnjoined = 4;
 
 function inShortLists(value: Sql, list: Sql): Sql {
   const items = list.kind === 'form' ? list.args : [];
   const starts = items.map((_, at) => at).filter((at) => at % longestUnjoined === 0);
-  return or(...starts.map((at) => form('$1 in $2', value, form('($*)', ...items.slice(at, at + longestUnjoined)))));
+  return or(...starts.map((at) => isIn(value, items.slice(at, at + longestUnjoined))));
 }
 
 const fewIn = { ...inBoth('$1 in $2'), duckdb: inShortLists };

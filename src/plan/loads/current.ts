@@ -14,6 +14,7 @@ import {
   FALSE,
   form,
   integer,
+  isIn,
   isNull,
   literal,
   NULL,
@@ -72,7 +73,7 @@ const closingTable: TableName = { name: 'mapwright_closing' };
 const [changes, closing] = [tableFrom(changesTable, 'fresh'), tableFrom(closingTable, 'closing')];
 const [incoming, stored] = [of('incoming'), of('stored')];
 const action = column(own.action);
-const among = (...actions: readonly Action[]) => form('$1 in $2', action, form('($*)', ...actions.map(text)));
+const among = (...actions: readonly Action[]) => isIn(action, actions.map(text));
 
 /** An append compares nothing, but fills a column that is new to the mapping. */
 function comparedFields({ target, keeping, foundAs }: Kept): {

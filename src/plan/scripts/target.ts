@@ -7,7 +7,7 @@ import {
   column,
   derived,
   FALSE,
-  form,
+  isIn,
   isNull,
   notNull,
   op,
@@ -87,7 +87,7 @@ export function targetScripts(project: CheckedProject, target: CheckedTarget, se
       ? []
       : [
           {
-            when: isLogged(and(form('$1 in $2', column('target'), form('($*)', ...above)), notLoaded)),
+            when: isLogged(and(isIn(column('target'), above), notLoaded)),
             message: 'A target that it reads did not load.',
             hint: '',
           },

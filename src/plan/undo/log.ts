@@ -1,7 +1,21 @@
 import { beside } from '../../model/placement.ts';
 import type { TableName } from '../../model/stored.ts';
-import { and, column, derived, form, integer, isNull, op, or, select, subquery, table, text } from '../../sql/build.ts';
-import type { Query, Sql, Statement } from '../../sql/tree.ts';
+import {
+  and,
+  column,
+  derived,
+  form,
+  integer,
+  isIn,
+  isNull,
+  op,
+  or,
+  select,
+  subquery,
+  table,
+  text,
+} from '../../sql/build.ts';
+import type { Query, Statement } from '../../sql/tree.ts';
 import { metaTables } from '../run-log.ts';
 
 export const [rolledBack, restored] = ['rolled back', 'restored'];
@@ -9,7 +23,6 @@ export const [rolledBack, restored] = ['rolled back', 'restored'];
 const [runId, status, target] = [column('run_id'), column('status'), column('target')];
 const [undo, finished] = [column('undo'), column('finished_at')];
 const logged = table(metaTables.runTarget);
-const isIn = (value: Sql, ...items: readonly string[]) => form('$1 in $2', value, form('($*)', ...items.map(text)));
 const isLoaded = op('=', status, text('loaded'));
 
 /** A run holds a lock of this name until it ends, where the engine has locks. */
@@ -18,7 +31,7 @@ export const runLock = (run: number): TableName => beside(metaTables.run, ` ${ru
 /** The loads of the project's latest run that loaded anything, each with whether another run has loaded its target since. */
 export function latestLoads(project: string): Query {
   const own = select([runId], { from: table(metaTables.run), where: op('=', column('project'), text(project)) });
-  const hasLoaded = isIn(status, 'loaded', rolledBack);
+  const hasLoaded = isIn(status, ['loaded', rolledBack].map(text));
   const latest = select([form('max($1)', runId)], {
     from: logged,
     where: and(hasLoaded, form('$1 in $2', runId, subquery(own))),
@@ -66,6 +79,6 @@ export const currentRecord = (name: string, place: string): Query =>
   });
 
 export function markRolledBack(run: number, targets: readonly string[]): Statement {
-  const where = and(op('=', runId, integer(run)), isLoaded, isIn(target, ...targets));
+  const where = and(op('=', runId, integer(run)), isLoaded, isIn(target, targets.map(text)));
   return { kind: 'update', table: metaTables.runTarget, set: [{ as: 'status', sql: text(rolledBack) }], where };
 }

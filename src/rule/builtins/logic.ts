@@ -1,6 +1,6 @@
 import { present } from '../../model/errors.ts';
 import { types } from '../../model/type.ts';
-import { and, form, isNull, notNull, op, or, orderedAll, unordered } from '../../sql/build.ts';
+import { and, form, isIn, isNull, notNull, op, or, orderedAll, unordered } from '../../sql/build.ts';
 import type { Sql } from '../../sql/tree.ts';
 import { constant, constantOf, type Expr, invalid, noTraits } from '../expr.ts';
 import type { Builtin, CallCheck, CallSql } from './builtin.ts';
@@ -69,7 +69,7 @@ export const logic: readonly Builtin[] = [
     name: 'in',
     parameters: ['any', 'any...'],
     check: comparing,
-    sql: (call) => form('$1 in $2', call.value(0), form('($*)', ...call.values.slice(1))),
+    sql: (call) => isIn(call.value(0), call.values.slice(1)),
   },
   {
     name: 'between',
