@@ -114,6 +114,8 @@ export interface CheckedSource extends Checked {
   readonly contract: readonly SourceColumn[];
   /** `_file` and `_row`, for a file. They are in `columns`, but are not inherited. */
   readonly provenance: readonly Field[];
+  /** A source of the same file has a personal column, so no whole line of it is shown. */
+  readonly personalFile: boolean;
   readonly sql: RawText<CheckedDataset> | undefined;
 }
 

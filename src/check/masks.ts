@@ -1,12 +1,15 @@
 import type { Report } from '../model/diagnostic.ts';
+import { caseless } from '../model/names.ts';
 import type { Mask, TargetColumn } from '../model/project.ts';
+import { reachable } from '../model/reachable.ts';
 import { type Type, types } from '../model/type.ts';
-import { type Field, noTraits } from '../rule/expr.ts';
-import type { CheckedTarget, OutputColumn } from './checked.ts';
+import { type Expr, type Field, fieldsOf, noTraits, operandsOf } from '../rule/expr.ts';
+import type { CheckedDataset, CheckedTarget, OutputColumn } from './checked.ts';
 import type { Context } from './context.ts';
-import { inlinedIn, inputsOf, isFile } from './inputs.ts';
-import { originsOf } from './origins.ts';
-import { levelsOf } from './personal.ts';
+import { inlinedIn, inputsOf, isFile, scansOf, storedFields } from './inputs.ts';
+import { definitionsIn, originsOf } from './origins.ts';
+import { anyLevels, inputsThroughSql, levelsOf } from './personal.ts';
+import { bareNames } from './raw-sql.ts';
 
 const strictestFirst: readonly Mask[] = ['null', 'redact', 'hash', 'last4', 'keep'];
 
@@ -83,6 +86,24 @@ export const hashedOutput = (target: CheckedTarget): OutputColumn | undefined =>
     .map(({ outputs }) => outputs.find(({ masked }) => masked?.mask === 'hash'))
     .find(Boolean);
 
+/** Some columns, and all that they may be made from where a `sql` source is the first to have them as personal. */
+function withQueryInputs(fields: readonly Field[], inputs: readonly CheckedDataset[]): Set<Field> {
+  const behind = new Map<Field, readonly Field[]>();
+  for (const source of inputs) {
+    if (source.kind !== 'source' || !source.sql) continue;
+    const through = inputsThroughSql(source.definition, source.reads.flatMap(storedFields));
+    for (const [at, field] of storedFields(source).entries())
+      if (!field.pii || source.definition.columns[at]?.pii) behind.set(field, through(field.name));
+  }
+  const inlined = (field: Field) =>
+    inputs.flatMap((input) =>
+      input.kind === 'target' && input.load === 'inline' && input.columns.includes(field)
+        ? originsOf(input, field, 'any')
+        : [],
+    );
+  return reachable(fields, (field) => behind.get(field)?.flatMap((input) => [input, ...inlined(input)]) ?? []);
+}
+
 /** The columns that a target reads and that are personal, and those of them that it does not store as they are. */
 function personalInputs(target: CheckedTarget): CheckedTarget['personal'] {
   const inputs = [...inputsOf(target)];
@@ -93,11 +114,72 @@ function personalInputs(target: CheckedTarget): CheckedTarget['personal'] {
     );
   const masked = feeding(({ masked }) => masked);
   const declared = feeding(({ field, rule }) => field.pii && !levelsOf(rule));
-  const all = new Set([...inputs.flatMap(({ columns }) => columns.filter(({ pii }) => pii)), ...declared, ...masked]);
+  const all = withQueryInputs(
+    [...inputs.flatMap(({ columns }) => columns.filter(({ pii }) => pii)), ...declared, ...masked],
+    inputs,
+  );
   const clear = new Set(
     target.outputs.filter((output) => !output.masked).flatMap(({ field }) => originsOf(target, field, 'copies')),
   );
   return { all, concealed: new Set([...masked, ...[...all].filter((field) => !clear.has(field))]) };
+}
+
+/**
+ * The levels of a rule's value, in a target or in one of its inline targets. It is also personal if it reads all that
+ * a column is made from which only gets its `pii` or its `mask` there. A mask alone gives no level.
+ */
+function levelsIn(target: CheckedTarget, flow: CheckedTarget, rule: Expr): Field['pii'] {
+  const read = new Set(fieldsOf(rule).flatMap((field) => originsOf(flow, field, 'any')));
+  const same = flowsOf(target).flatMap((each) =>
+    each.outputs.filter(({ field, rule: own, masked }) => {
+      const origins = (masked || field.pii) && !levelsOf(own) ? originsOf(each, field, 'any') : [];
+      return origins.length > 0 && origins.every((origin) => read.has(origin));
+    }),
+  );
+  return same.length > 0 ? (anyLevels([levelsOf(rule), ...same.map(({ field }) => field.pii)]) ?? []) : levelsOf(rule);
+}
+
+function refusePersonalPlaceholders(target: CheckedTarget, report: Report): void {
+  const refuse = (place: string) =>
+    report(
+      'pii-needs-policy',
+      target.definition.name,
+      `A placeholder would put a personal value in ${place}.`,
+      'Use `missing: unknown`.',
+    );
+  for (const flow of flowsOf(target)) {
+    for (const { into, key, moment } of flow.steps.flatMap((step) => (step.kind === 'join' && step.inference) || [])) {
+      const losesLevel = ({ pii }: Field, index: number) => {
+        const [levels, own] = [key[index] && levelsIn(target, flow, key[index]), pii?.map(caseless)];
+        return levels && !(own && levels.every((level) => own.includes(caseless(level))));
+      };
+      if (into.key.some(losesLevel)) refuse(`the key of \`${into.name}\``);
+      if (moment && levelsIn(target, flow, moment)) refuse(`\`valid_from\` of \`${into.name}\``);
+    }
+  }
+}
+
+/** An engine finds a column by its bare name too, and no level follows it there. */
+function refuseBareNames(target: CheckedTarget, report: Report): void {
+  const definitions = definitionsIn(target);
+  const personal = [
+    ...target.personal.all,
+    ...target.outputs.flatMap(({ field, masked }) => (masked ? field : [])),
+    ...[...definitions.keys(), ...scansOf(target).flatMap(({ fields }) => fields)].filter(({ pii }) => pii),
+  ];
+  if (personal.length === 0) return;
+  const parts = reachable([...definitions.values()].flat(), (rule) =>
+    rule.kind === 'apply' ? [rule.body, ...rule.args] : operandsOf(rule),
+  );
+  const bare = new Set([...parts].flatMap((part) => (part.kind === 'sql' ? bareNames(part.sql) : [])));
+  const named = personal.find(({ name }) => bare.has(caseless(name)));
+  if (named)
+    report(
+      'pii-needs-policy',
+      target.definition.name,
+      `\`${named.name}\` is personal, and \`sql\` names it without braces, so no mask would follow its value.`,
+      `Write \`{{ ${named.name} }}\`, or pass it to the function. Name another table's column with its table.`,
+    );
 }
 
 function refuseLeaks(target: CheckedTarget, report: Report): void {
@@ -120,7 +202,7 @@ function refuseLeaks(target: CheckedTarget, report: Report): void {
       `A view keeps a copy of its file, and \`${copied.name}\` has personal data that this view hides.`,
       'Use `load: table`.',
     );
-  if (keeping?.effective && levelsOf(keeping.effective.rule))
+  if (keeping?.effective && levelsIn(target, target, keeping.effective.rule))
     report(
       'pii-needs-policy',
       definition.effective ?? name,
@@ -134,18 +216,7 @@ function refuseLeaks(target: CheckedTarget, report: Report): void {
       definition.since?.column ?? name,
       `\`${since.name}\` is personal, and \`since\` would keep its highest value.`,
     );
-  for (const { into, key } of flowsOf(target)
-    .flatMap(({ steps }) => steps)
-    .flatMap((step) => (step.kind === 'join' && step.inference) || [])) {
-    if (into.key.some((field, index) => !field.pii && key[index] && levelsOf(key[index]))) {
-      report(
-        'pii-needs-policy',
-        name,
-        `A placeholder would put a personal value in the key of \`${into.name}\`.`,
-        'Use `missing: unknown`.',
-      );
-    }
-  }
+  refusePersonalPlaceholders(target, report);
 }
 
 /** Decides a target's masks. What is stored under a masked column's name is another field than its rules and checks see. */
@@ -173,8 +244,10 @@ export function protect(target: CheckedTarget, context: Context): CheckedTarget 
       stamps: keeping.stamps.map((stamp) => ({ ...stamp, field: stored(stamp.field) })),
     },
   };
-  if (!target.from || target.load === 'inline') return masked;
+  if (!target.from) return masked;
   const whole = { ...masked, personal: personalInputs(masked) };
-  refuseLeaks(whole, context.report);
+  refuseBareNames(whole, context.report);
+  // An inline target stores nothing by itself, though `preview` shows its faults.
+  if (target.load !== 'inline') refuseLeaks(whole, context.report);
   return whole;
 }

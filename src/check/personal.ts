@@ -1,7 +1,10 @@
+import { posix } from 'node:path';
+import { weaklyMemoized } from '../model/memoized.ts';
 import { nameKey } from '../model/names.ts';
 import type { Column, Source } from '../model/project.ts';
 import { type Expr, type Field, operandsOf } from '../rule/expr.ts';
 import type { CheckedDataset } from './checked.ts';
+import { type Dataset, type Directory, isTarget } from './directory.ts';
 
 type Levels = Field['pii'];
 
@@ -28,14 +31,10 @@ export function declaredLevels({ pii }: Column, inherited: Levels): Levels {
 }
 
 /**
- * What a column of a `sql` source inherits. Its SQL is not read, so a column takes the level of an input of its name,
- * and the levels of all personal inputs that the SQL names in any other way.
+ * Those of `inputs` that a column of a `sql` source may be made from. Its SQL is not read, so they are the inputs of
+ * its name, and all that the SQL names in any other way.
  */
-export function levelsThroughSql(
-  { sql, columns }: Source,
-  reads: readonly CheckedDataset[],
-): (column: Column) => Levels {
-  const personal = reads.flatMap((dataset) => dataset.columns.filter(({ pii }) => pii));
+export function inputsThroughSql({ sql, columns }: Source, inputs: readonly Field[]): (name: string) => Field[] {
   const written = Object.values(sql ?? {})
     .map(({ value }) => value.toLowerCase())
     .join('\n');
@@ -43,9 +42,27 @@ export function levelsThroughSql(
   const passed = (field: Field) => columns.some(({ name }) => nameKey(name.value) === nameKey(field.name));
   // Beside a star, even the first mention is more than passing the column on.
   const hasStar = /(?:select|distinct|all|[,.])\s*\*/.test(written);
-  const mixed = personal.filter((field) => mentions(field) > (passed(field) && !hasStar ? 1 : 0));
-  return ({ name }) =>
-    anyLevels(
-      [...personal.filter((field) => nameKey(field.name) === nameKey(name.value)), ...mixed].map(({ pii }) => pii),
-    );
+  const mixed = inputs.filter((field) => mentions(field) > (passed(field) && !hasStar ? 1 : 0));
+  return (name) => [...inputs.filter((field) => nameKey(field.name) === nameKey(name)), ...mixed];
 }
+
+/** What a column of a `sql` source inherits. */
+export function levelsThroughSql(source: Source, reads: readonly CheckedDataset[]): (column: Column) => Levels {
+  const behind = inputsThroughSql(
+    source,
+    reads.flatMap((dataset) => dataset.columns.filter(({ pii }) => pii)),
+  );
+  return ({ name }) => anyLevels(behind(name.value).map(({ pii }) => pii));
+}
+
+const pathOf = (dataset: Dataset) =>
+  !isTarget(dataset) && dataset.file ? posix.normalize(dataset.file.path.value) : undefined;
+
+const personalPaths = weaklyMemoized(
+  ({ datasets }: Directory) =>
+    new Set(datasets.filter(({ columns }) => columns?.some((each) => declaredLevels(each, undefined))).map(pathOf)),
+);
+
+/** Whether any source of the same file has a personal column, which a whole line would show. */
+export const hasPersonalFile = (source: Source, directory: Directory): boolean =>
+  source.file !== undefined && personalPaths(directory).has(pathOf(source));

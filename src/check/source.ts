@@ -18,7 +18,7 @@ import {
   declaredType,
   listedFields,
 } from './declarations.ts';
-import { declaredLevels, levelsThroughSql } from './personal.ts';
+import { declaredLevels, hasPersonalFile, levelsThroughSql } from './personal.ts';
 import { checkSourcePit } from './pit.ts';
 import { checkRawSql } from './raw-sql.ts';
 import { declaredRelationships } from './relationships.ts';
@@ -155,6 +155,7 @@ export function checkSource(source: Source, context: Context): CheckedSource {
     columns,
     contract,
     provenance,
+    personalFile: hasPersonalFile(source, context.directory),
     timeline,
     key,
     unique: [key, ...(source.unique ?? []).map((names) => listedFields(names, columns, incomplete, report))]

@@ -97,5 +97,8 @@ export async function scriptFiles(
 }
 
 /** The message of a file that cannot be read may quote its values. */
-export const discreetFor = ({ targets }: CheckedProject, error: unknown): unknown =>
-  error instanceof DataError && targets.some(({ personal }) => personal.all.size > 0) ? error.discreet : error;
+export const discreetFor = ({ targets, sources }: CheckedProject, error: unknown): unknown =>
+  error instanceof DataError &&
+  (targets.some(({ personal }) => personal.all.size > 0) || sources.some(({ personalFile }) => personalFile))
+    ? error.discreet
+    : error;

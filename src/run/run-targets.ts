@@ -1,5 +1,5 @@
 import type { CheckedDataset, CheckedTarget } from '../check/checked.ts';
-import { inputsOf, isStored } from '../check/inputs.ts';
+import { inputsOf, isFile, isStored } from '../check/inputs.ts';
 import type { Session } from '../engine/warehouse.ts';
 import { DataError, MapwrightError, Refusal } from '../model/errors.ts';
 import { reachable } from '../model/reachable.ts';
@@ -23,7 +23,10 @@ function todoAbove(dataset: CheckedDataset): CheckedTarget | undefined {
 function meetsPersonalData(target: CheckedTarget): boolean {
   const viewsRead = (reader: CheckedTarget) =>
     [...inputsOf(reader)].filter(isStored).filter(({ load }) => load === 'view');
-  return [...reachable([target], viewsRead)].some(({ personal }) => personal.all.size > 0);
+  return [...reachable([target], viewsRead)].some(
+    (reader) =>
+      reader.personal.all.size > 0 || [...inputsOf(reader)].some((input) => isFile(input) && input.personalFile),
+  );
 }
 
 function reasonToSkip(target: CheckedTarget, above: readonly TargetResult[]): MapwrightError | undefined {

@@ -29,6 +29,9 @@ sources:
       kind: { type: text, pii: low, codes: kinds }
   crm.bans: { file: data/bans.csv, columns: { email: { type: text, pii: high }, why: text } }
   crm.numbers: { sql: "select cast(email as integer) as n from {{ crm.bans }}", columns: { n: integer } }
+  crm.notes: { file: data/people.csv, columns: { id: integer, note: text } }
+  crm.unmarked: { file: data/unmarked.csv, columns: { id: integer, email: text } }
+  crm.marked: { sql: "select id, lower(email) as mail from {{ crm.unmarked }}", columns: { id: integer, mail: { type: text, pii: high } } }
   crm.lines: { file: data/lines.jsonl, columns: { n: { type: integer, pii: low } } }
   crm.headless: { file: data/headless.csv, columns: { email: { type: text, pii: high } } }
 `;
@@ -60,6 +63,8 @@ ${Object.entries(shapes)
   .join('\n')}
   hidden: { load: inline, from: crm.people, columns: { id: , note: , email: { mask: hash } } }
   mart.inlined: { from: hidden, on_error: ${policy}, key: [email] }
+  mart.notes: { from: crm.notes, on_error: ${policy} }
+  mart.marked: { from: crm.marked, layer: exposure, on_error: ${policy} }
   mart.below: { from: mart.table, load: history, key: [email] }
   mart.view: { from: mart.table, load: view }
 `;
@@ -119,6 +124,7 @@ function setUp({ write, path }: Sandbox): void {
     ['email,why', ...['1x', '2x', '-twice', '-twice'].map((end) => `${planted}${end},-`)].join('\n'),
   );
   write('data/lines.jsonl', `{"n":1}\n{"n":"${planted}"}\n{"n":"${planted}\n`);
+  write('data/unmarked.csv', `id,email\n1,${planted}\nx,${planted}\n2,${planted},more\n`);
   write('data/headless.csv', `${planted}\n`);
   mkdirSync(path('temp'));
   vi.stubEnv('TMPDIR', path('temp'));
@@ -169,6 +175,7 @@ describe.each(engines)(
         for (const args of [
           'run mart.raw mart.lines',
           'preview mart.numbers',
+          'preview hidden --json',
           'check',
           'check --json',
           'ready',

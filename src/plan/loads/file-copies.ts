@@ -40,7 +40,7 @@ export function fileCopies({ target, table, setting }: Omit<Destination, 'found'
       sql: isRead ? column(name) : literal(null, type),
     });
     const unsplit = extra(fileColumns.malformed, types.text, read.malformed === true);
-    const isPersonal = source.columns.some((field) => target.personal.all.has(field));
+    const isPersonal = source.personalFile || source.columns.some((field) => target.personal.all.has(field));
     const all = [
       ...declared,
       extra(fileColumns.file, types.text),

@@ -109,7 +109,7 @@ export function readStored(
         code: 'malformed_row',
         column: null,
         message,
-        value: dataset.columns.some((field) => personal.has(field)) ? text(null) : unsplit,
+        value: source?.personalFile || dataset.columns.some((field) => personal.has(field)) ? text(null) : unsplit,
         voids: true,
       },
       when: notNull(unsplit),
