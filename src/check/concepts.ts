@@ -1,5 +1,5 @@
 import type { Report } from '../model/diagnostic.ts';
-import { nameKey } from '../model/names.ts';
+import { lastPart, nameKey } from '../model/names.ts';
 import type { Position } from '../model/position.ts';
 import type { Project, TargetColumn } from '../model/project.ts';
 import type { Concept } from '../model/vocabulary.ts';
@@ -9,7 +9,7 @@ import type { CheckedDataset, CheckedStep } from './checked.ts';
 import type { Context } from './context.ts';
 import { startAt } from './dataset-row.ts';
 import { definedOnce } from './defined-once.ts';
-import { type Dataset, lastPart } from './directory.ts';
+import type { Dataset } from './directory.ts';
 import { reportGap } from './joins/gap.ts';
 import { indexOf } from './name-index.ts';
 import { findPaths } from './relationships.ts';

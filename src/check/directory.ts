@@ -1,5 +1,5 @@
 import type { Report } from '../model/diagnostic.ts';
-import { caseless, nameKey, suggest } from '../model/names.ts';
+import { caseless, lastPart, nameKey, suggest } from '../model/names.ts';
 import type { Text } from '../model/position.ts';
 import type { Project, Source, Target } from '../model/project.ts';
 import { definedOnce } from './defined-once.ts';
@@ -7,8 +7,6 @@ import { definedOnce } from './defined-once.ts';
 export type Dataset = Source | Target;
 
 export const isTarget = (dataset: Dataset): dataset is Target => 'steps' in dataset;
-
-export const lastPart = (name: string): string => name.slice(name.lastIndexOf('.') + 1);
 
 const qualifiers = new WeakMap<Dataset, readonly string[]>();
 

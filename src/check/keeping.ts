@@ -170,7 +170,7 @@ export function checkKeeping(
     rule: checkCondition(deletedWhen, rules),
   };
   const values = defined.outputs.filter(({ field, column }) => !key.includes(field) && !column?.surrogate);
-  const stamps = values.filter(({ field, column }) => field.stamp && column?.track === undefined);
+  const stamps = values.filter(({ field, column }) => field.stamp && (column?.audit || column?.track === undefined));
   const others = values.filter((output) => !stamps.includes(output));
   return {
     feed,

@@ -1,4 +1,5 @@
 import { present } from '../model/errors.ts';
+import { lastPart } from '../model/names.ts';
 import type { Text } from '../model/position.ts';
 import type { Source, Target } from '../model/project.ts';
 import { types } from '../model/type.ts';
@@ -6,9 +7,9 @@ import { constantOf, type Field, noTraits, read } from '../rule/expr.ts';
 import type { CheckedDataset, Scan } from './checked.ts';
 import { type Context, datasetNamed } from './context.ts';
 import { declaredConstant, listedFields } from './declarations.ts';
-import { isTarget, lastPart } from './directory.ts';
+import { isTarget } from './directory.ts';
 import { levelsOf } from './personal.ts';
-import { equality } from './relationships.ts';
+import { equality, pairedWith } from './relationships.ts';
 import type { Row } from './row.ts';
 import { asInstant, caller, validity } from './time.ts';
 
@@ -33,7 +34,11 @@ function pointInto(row: Row, name: Text, key: readonly Field[], moment: Field): 
   if (dataset.key.length !== key.length && key.length > 0)
     row.context.report('invalid-value', name, `The key of \`${dataset.name}\` does not match the key of \`from\`.`);
   const { tests, interval } = validity(row, scan, { at: read(moment), knownAt: undefined, place: name });
-  const on = caller(row.context, name)('and', equality(key, dataset.key.map(own), name, row.context), ...tests);
+  const on = caller(row.context, name)(
+    'and',
+    equality(key, pairedWith(key, dataset.key).map(own), name, row.context),
+    ...tests,
+  );
   row.steps.push({
     kind: 'join',
     scan,

@@ -8,6 +8,7 @@ import type { CheckedDataset, Relationship } from './checked.ts';
 import type { Context } from './context.ts';
 import { listedFields } from './declarations.ts';
 import type { Dataset, Directory } from './directory.ts';
+import { indexOf } from './name-index.ts';
 
 function slice(text: Text, start: number, end: number): Text {
   return { ...within(text, start, end), value: text.value.slice(start, end) };
@@ -51,6 +52,12 @@ export function declaredRelationships(
   return relationships;
 }
 
+/** A key in the order of the columns that meet it, if each of those has the name of one of its own. Otherwise as it is. */
+export function pairedWith(fields: readonly Field[], key: readonly Field[]): readonly Field[] {
+  const namesakes = new Set(fields.flatMap(({ name }) => indexOf(key).find(name).slice(0, 1)));
+  return namesakes.size === key.length ? [...namesakes] : key;
+}
+
 /** The columns of the parent that a relationship points at. Empty, after a report, if they cannot be told. */
 export function parentFields(
   { at, fields, parentColumn }: Relationship,
@@ -58,7 +65,7 @@ export function parentFields(
   { report }: Context,
 ): readonly Field[] {
   if (parentColumn) return listedFields([parentColumn], parent.columns, parent.incomplete, report);
-  if (parent.key.length === fields.length) return parent.key;
+  if (parent.key.length === fields.length) return pairedWith(fields, parent.key);
   const key = parent.key.length > 0 ? `its key is ${parent.key.map(({ name }) => name).join(', ')}` : 'it has no key';
   if (!parent.incomplete)
     report('invalid-value', at, `These columns do not match the key of \`${parent.name}\`: ${key}.`);

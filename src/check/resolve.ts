@@ -1,12 +1,11 @@
 import { present } from '../model/errors.ts';
-import { nameKey, nearest, suggest } from '../model/names.ts';
+import { lastPart, nameKey, nearest, suggest } from '../model/names.ts';
 import { type Position, type Text, within } from '../model/position.ts';
 import { types } from '../model/type.ts';
 import { builtinNamed, functionHint } from '../rule/builtins/index.ts';
 import type { RuleContext } from '../rule/check-rule.ts';
 import { type Expr, type Field, invalid, noTraits, read } from '../rule/expr.ts';
 import type { NameNode } from '../rule/syntax.ts';
-import { lastPart } from './directory.ts';
 import { reportGap } from './joins/gap.ts';
 import { indexOf, type NameIndex } from './name-index.ts';
 import type { Binding, Row } from './row.ts';

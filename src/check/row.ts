@@ -1,10 +1,10 @@
 import { present } from '../model/errors.ts';
-import { nameKey } from '../model/names.ts';
+import { lastPart, nameKey } from '../model/names.ts';
 import type { Position } from '../model/position.ts';
 import type { Expr, Field } from '../rule/expr.ts';
 import type { CheckedDataset, CheckedStep, Relationship, Scan } from './checked.ts';
 import type { Context } from './context.ts';
-import { type Dataset, lastPart, qualifiersOf } from './directory.ts';
+import { type Dataset, qualifiersOf } from './directory.ts';
 import { indexOf, NameIndex } from './name-index.ts';
 import { equality, findPaths, type Path, parentFields } from './relationships.ts';
 

@@ -15,7 +15,7 @@ import { ruleContext } from './resolve.ts';
 import { Row } from './row.ts';
 import { checkStep } from './steps.ts';
 import { readAtMoment } from './time.ts';
-import { checkTogether } from './together.ts';
+import { checkTogether, checkTogetherAbove } from './together.ts';
 import { checkUnknownMember } from './unknown-member.ts';
 
 const nothingPersonal: CheckedTarget['personal'] = { all: new Set(), concealed: new Set() };
@@ -159,7 +159,7 @@ export function checkTarget(target: Target, context: Context): CheckedTarget {
   const grouped = checkTogether(row, target, outputs, index, rules);
   const physical = checkIndexes(target, { columns, mapped, key: checkedKey, incomplete }, report);
 
-  return {
+  const checked: CheckedTarget = {
     kind: 'target',
     name,
     definition: target,
@@ -196,4 +196,6 @@ export function checkTarget(target: Target, context: Context): CheckedTarget {
     reads: [...row.reads],
     incomplete,
   };
+  checkTogetherAbove(checked, report);
+  return checked;
 }

@@ -1,10 +1,12 @@
+import type { Report } from '../model/diagnostic.ts';
 import type { Text } from '../model/position.ts';
 import type { Target } from '../model/project.ts';
+import { reachable } from '../model/reachable.ts';
 import { checkRule, type RuleContext } from '../rule/check-rule.ts';
-import { type Expr, type Field, invalid, read } from '../rule/expr.ts';
-import type { CheckedAggregate, CheckedStep, OutputColumn } from './checked.ts';
+import { type Expr, type Field, fieldsOf, invalid, read } from '../rule/expr.ts';
+import type { CheckedAggregate, CheckedStep, CheckedTarget, OutputColumn } from './checked.ts';
 import { indexOf, type NameIndex } from './name-index.ts';
-import { copied, definedBy } from './origins.ts';
+import { copied, definedBy, originsOf } from './origins.ts';
 import { inputsNamed } from './resolve.ts';
 import type { Row } from './row.ts';
 
@@ -108,4 +110,30 @@ export function checkTogether(
     context.report('misplaced', name, message, 'Join or derive it before the aggregate, and list it in `by`.');
   }
   return finals.every((final) => final !== undefined) ? finals : [];
+}
+
+/** The stored columns that a target's groups are made from. */
+function groupOrigins(target: CheckedTarget): Field[] {
+  const groups = [target, ...target.steps].flatMap((each) => ('together' in each ? each.together : []));
+  return groups.flatMap(fieldsOf).flatMap((field) => originsOf(target, field, 'any'));
+}
+
+/** The inline targets whose rows are among a target's driving rows. */
+function drivingInlines({ from, steps }: CheckedTarget): CheckedTarget[] {
+  return [from, ...steps.flatMap((step) => (step.kind === 'union' ? step.scan : []))].flatMap(({ dataset }) =>
+    dataset.kind === 'target' && dataset.load === 'inline' && dataset.from ? dataset : [],
+  );
+}
+
+/** An inline target is planned for all its readers alike, so it must itself reject their groups before its aggregate. */
+export function checkTogetherAbove(target: CheckedTarget, report: Report): void {
+  const [name] = target.definition.quarantineTogether ?? [];
+  if (!name || !target.from || target.incomplete) return;
+  for (const inline of reachable(drivingInlines(target), drivingInlines)) {
+    if (!inline.steps.some(({ kind }) => kind === 'aggregate')) continue;
+    const [own, theirs] = [groupOrigins(target), groupOrigins(inline)];
+    if (inline.definition.quarantineTogether && theirs.every((field) => own.includes(field))) continue;
+    const message = `\`${inline.name}\` is inline and aggregates, so a row that is rejected there would leave a partial total.`;
+    report('misplaced', name, message, `Give \`${inline.name}\` the same \`quarantine_together\`.`);
+  }
 }

@@ -52,3 +52,6 @@ export function firstFree(stem: string, isTaken: (name: string) => boolean): str
 
 /** DuckDB, and Postgres outside quotes, ignore the case of ASCII letters only. */
 export const asciiLower = (name: string): string => name.replace(/[A-Z]+/g, (letters) => letters.toLowerCase());
+
+/** A dataset's name without its schema. */
+export const lastPart = (name: string): string => name.slice(name.lastIndexOf('.') + 1);

@@ -5,14 +5,15 @@ import type { Expr, Field } from '../rule/expr.ts';
 import type { Output, Sql } from '../sql/tree.ts';
 import { acceptedLayer, type Judged, judge, type Wanted } from './judge.ts';
 import { rawFor } from './lower.ts';
-import { outputFaults, soundRows, withOutputs } from './outputs.ts';
+import { withOutputs } from './outputs.ts';
 import { Graph, type Layer, type LayerShape } from './query/layer.ts';
 import { scanOfTarget } from './read/kept.ts';
 import { readStored, under } from './read/stored.ts';
 import { chargeGroups, chargeRepeats } from './repeats.ts';
 import { charged, fieldValue, type Mode, type Planner, type Rows } from './rows.ts';
 import type { Setting } from './setting.ts';
-import { readSince } from './since.ts';
+import { dropSeen, readSince } from './since.ts';
+import { outputFaults, soundRows } from './sound-rows.ts';
 import { aggregate, planLoadChecks } from './steps/aggregate.ts';
 import { derive, filter } from './steps/filter.ts';
 import { join } from './steps/join.ts';
@@ -47,11 +48,12 @@ export function flow(planner: Planner, target: CheckedTarget, prefix = ''): Rows
     under(planner.read(planner, dataset, prefix, knownAt), dataset.columns, fields),
     target,
   );
-  return withOutputs(
-    planner,
-    withUnionsTogether(target.steps).reduce((rows, step) => applyStep(planner, rows, step), driving),
-    target,
-  );
+  const lastLatest = target.steps.findLast(({ kind }) => kind === 'latest');
+  const stepped = withUnionsTogether(target.steps).reduce((rows, step) => {
+    const after = applyStep(planner, rows, step);
+    return step === lastLatest ? dropSeen(planner, after, target) : after;
+  }, driving);
+  return withOutputs(planner, stepped, target);
 }
 
 function readInline(reader: Planner, target: CheckedTarget, prefix: string): Rows {

@@ -7,10 +7,10 @@ import { type Judged, judge, type Staging } from './judge.ts';
 import { sparingMember } from './loads/conflicts.ts';
 import { own } from './loads/kept.ts';
 import { clearForChecks } from './masks.ts';
-import { outputFaults } from './outputs.ts';
 import { emit } from './query/emit.ts';
 import { charged, fieldValue, type Planner, type Rows } from './rows.ts';
 import type { Setting } from './setting.ts';
+import { outputFaults } from './sound-rows.ts';
 
 export interface JudgedOutput {
   readonly judged: Judged;

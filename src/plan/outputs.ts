@@ -1,76 +1,13 @@
-import type { CheckedTarget, Definition, ParentCheck } from '../check/checked.ts';
-import { present } from '../model/errors.ts';
+import type { CheckedTarget, Definition } from '../check/checked.ts';
 import type { Expr, Field } from '../rule/expr.ts';
-import { and, compare, isNull, notNull, TRUE, unless } from '../sql/build.ts';
+import { TRUE, unless } from '../sql/build.ts';
 import type { Dialect } from '../sql/dialect.ts';
 import { addColumnChecks, checkFaults, finalValue, uniqueOver } from './constraints.ts';
-import { deciding, type Fault, faultsOf, only, rejectedBy, withPolicy } from './faults.ts';
-import { shown } from './lower.ts';
+import { deciding, type Fault, only, withPolicy } from './faults.ts';
 import { addMasks } from './masks.ts';
-import { charged, fieldValue, type Planner, type Rows } from './rows.ts';
-import { comparable, keysFor, Work } from './work.ts';
-
-/** A target's rows without those that it would leave out if it were stored, as far as their faults are known. */
-export function soundRows(planner: Planner, rows: Rows, columns: readonly Field[]): Rows {
-  const used = charged(planner, rows, [...rows.pending, ...outputFaults(rows, columns)]);
-  return new Work(planner, used).done('sound', unless(rejectedBy(used.charges)));
-}
-
-/** Looks each row up in a parent. Only its being there matters, so a parent that repeats does no harm. */
-function checkParent(planner: Planner, rows: Rows, target: CheckedTarget, check: ParentCheck): Rows {
-  const { relationship, parent, parentFields } = check;
-  const { graph } = planner;
-  const { fields, onError: policy } = relationship;
-  const parentName = relationship.parent.name.value;
-  const read = parent ? planner.read(planner, parent, 'parent_') : rows;
-  const theirs = parent?.kind === 'source' ? read : soundRows(planner, read, parent?.columns ?? target.mapped);
-  const blind = (index: number) => ({
-    type: present(fields[index]).type,
-    traits: { ignoreCase: fields[index]?.traits.ignoreCase || parentFields[index]?.traits.ignoreCase },
-  });
-  const by = parentFields.map((field, index) => comparable(fieldValue(theirs, field).sql, blind(index)));
-  const [marker, keys] = [
-    graph.column('parent_found'),
-    parentFields.map((field) => graph.column(`parent_${field.name}_key`)),
-  ];
-  const defs = [
-    { name: marker.name, sql: TRUE },
-    ...keys.map(({ name }, index) => ({ name, sql: present(by[index]) })),
-  ];
-  const other = graph.layer(`keys_of_${parentName}`, {
-    kind: 'group',
-    input: theirs.layer,
-    by: by
-      .flatMap((sql, index) => keysFor(planner.setting, sql, fields[index]?.type))
-      .filter(({ kind }) => kind !== 'literal'),
-    defs,
-  });
-  // A parent that hashes its key is found by the hash.
-  const stored = (field: Field, index: number) =>
-    parent?.kind === 'target' &&
-    parent.outputs.some(({ masked }) => masked?.mask === 'hash' && masked.field === parentFields[index])
-      ? (target.outputs.find((output) => output.field === field)?.masked?.field ?? field)
-      : field;
-  const own = fields.map((field, index) => fieldValue(rows, stored(field, index)).sql);
-  const on = and(
-    ...own.map((sql, index) => compare('=', blind(index).type, comparable(sql, blind(index)), present(keys[index]))),
-  );
-  const site = {
-    code: 'no_match',
-    column: fields.map(({ name }) => name).join(', '),
-    message: `No row of ${parentName} matches.`,
-    value: shown(
-      fields.map((field) => fieldValue(rows, field).sql),
-      fields.map(({ type }) => type),
-    ),
-  } as const;
-  const fault: Fault = { site, when: and(isNull(marker), ...own.map(notNull)), policy };
-  return {
-    ...rows,
-    layer: graph.layer(`find_${parentName}`, { kind: 'join', input: rows.layer, other, type: 'left', on }),
-    pending: [...rows.pending, fault],
-  };
-}
+import { checkParent } from './parents.ts';
+import { fieldValue, type Planner, type Rows } from './rows.ts';
+import { Work } from './work.ts';
 
 /** Computes a value that says what a row does to its target, and gives its faults. */
 function decidingFaults(work: Work, { field, rule }: Definition, required: boolean): readonly Fault[] {
@@ -144,7 +81,7 @@ export function withOutputs(planner: Planner, rows: Rows, target: CheckedTarget)
       });
   }
   addMasks(work, target, planner.mode);
-  const made = target.parents.reduce((so, parent) => checkParent(planner, so, target, parent), {
+  const made = target.parents.reduce((so, parent) => checkParent(planner, so, target, parent, stays), {
     ...work.done('output'),
     pending,
     uniques,
@@ -154,9 +91,4 @@ export function withOutputs(planner: Planner, rows: Rows, target: CheckedTarget)
     pending: withPolicy(made.pending, onError),
     uniques: made.uniques.map((unique) => ({ ...unique, policy: unique.policy ?? onError })),
   };
-}
-
-/** The faults of a target's columns, for when all of them are used. */
-export function outputFaults(rows: Rows, columns: readonly Field[]): readonly Fault[] {
-  return faultsOf(columns.map((field) => fieldValue(rows, field)));
 }

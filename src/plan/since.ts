@@ -1,13 +1,18 @@
 import type { CheckedTarget } from '../check/checked.ts';
+import { copied, definitionsIn, originIn } from '../check/origins.ts';
 import { isDated, type Type, types } from '../model/type.ts';
-import type { Field } from '../rule/expr.ts';
+import type { Expr, Field } from '../rule/expr.ts';
 import {
+  and,
+  COUNT,
   cast,
   column,
   derived,
+  FALSE,
   form,
   inBoth,
   integer,
+  isNull,
   NULL,
   notNull,
   op,
@@ -24,6 +29,7 @@ import { fieldValue, type Planner, type Rows } from './rows.ts';
 import type { Setting } from './setting.ts';
 import { type State, stateOf } from './state.ts';
 import { createAs } from './statements.ts';
+import { keepWhere } from './steps/filter.ts';
 import { Work } from './work.ts';
 
 /** The rows that a load with `since` read, and the value by which it chose them. */
@@ -33,6 +39,8 @@ export interface Increment {
   readonly mark: State;
   /** The mark was not used, so it starts anew. */
   readonly full: boolean;
+  /** True for a row that is read although an earlier load has seen it. */
+  readonly seen: Sql;
 }
 
 const highestTable = { name: 'mapwright_highest' };
@@ -54,6 +62,23 @@ function lessLookback(mark: Sql, type: Type, lookback: number): Sql {
   return form(earlier, mark, cast(integer(lookback), types.bigint), ...parts);
 }
 
+/**
+ * Whether a `latest` may need a row that an earlier load has seen, because that row could win against a new one:
+ * `always`, or only where it beats a row with no value.
+ */
+function needsSeenRows(target: CheckedTarget, field: Field): 'always' | 'beside nulls' | 'never' {
+  const { from, steps } = target;
+  const definitions = definitionsIn(target);
+  const isSince = (rule: Expr | undefined) => {
+    const copy = rule && copied(rule);
+    return copy && originIn(from, copy, definitions) === originIn(from, field, definitions);
+  };
+  const upToLast = steps.slice(0, steps.findLastIndex(({ kind }) => kind === 'latest') + 1);
+  const mixing = upToLast.flatMap((step) => (step.kind === 'latest' && !step.per.some(isSince) ? step : []));
+  if (upToLast.some(({ kind }) => kind === 'union') || mixing.some(({ by }) => !isSince(by[0]))) return 'always';
+  return mixing.length > 0 ? 'beside nulls' : 'never';
+}
+
 /** Leaves out the rows that an earlier load has seen. A row whose value is NULL or faulty is always read. */
 export function readSince(planner: Planner, rows: Rows, target: CheckedTarget): Rows {
   const since = target.keeping?.since;
@@ -66,10 +91,13 @@ export function readSince(planner: Planner, rows: Rows, target: CheckedTarget): 
   const mark = markOf(setting, target, since.field);
   const work = new Work(planner, rows);
   const value = work.bench.name('since', settle(fieldValue(rows, since.field)));
-  const { layer } = work.done(
-    'since',
-    full ? undefined : unless(op('<', value, lessLookback(mark.value, since.field.type, since.lookback))),
-  );
+  const seen = full ? FALSE : op('<', value, lessLookback(mark.value, since.field.type, since.lookback));
+  const needed = full ? 'never' : needsSeenRows(target, since.field);
+  let { layer } = work.done('since', needed === 'never' && !full ? unless(seen) : undefined);
+  if (needed === 'beside nulls') {
+    const nulls = subquery(emit(layer, [{ sql: COUNT }], { where: isNull(value) }));
+    ({ layer } = new Work(planner, { ...rows, layer }).done('unseen', unless(and(seen, op('=', nulls, integer(0))))));
+  }
   let highest = emit(layer, [{ sql: form('max($1)', value) }]);
   if (!setting.dialect.can.stagesInTransaction) {
     // It is noted before the rows are read, so that the mark cannot pass a row that arrives in between.
@@ -77,8 +105,14 @@ export function readSince(planner: Planner, rows: Rows, target: CheckedTarget): 
     planner.stages.push(createAs(highestTable, query));
     highest = select([column('highest')], { from: table(highestTable) });
   }
-  planner.increments.push({ value, highest: subquery(highest), mark, full });
+  planner.increments.push({ value, highest: subquery(highest), mark, full, seen: needed === 'never' ? FALSE : seen });
   return { ...rows, layer, feeds: [{ layer }] };
+}
+
+/** After the last `latest`, filters the rows that were read only to compete in it. */
+export function dropSeen(planner: Planner, rows: Rows, target: CheckedTarget): Rows {
+  const seen = (target.keeping?.since && planner.increments.at(-1)?.seen) ?? FALSE;
+  return seen === FALSE ? rows : keepWhere(new Work(planner, rows), rows, 'news', unless(seen), FALSE);
 }
 
 /** Moves the mark to the highest value read, but not past a quarantined row, and not at all while `waiting`. */

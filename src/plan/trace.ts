@@ -1,5 +1,6 @@
 import type { CheckedDataset, CheckedProject, CheckedTarget, Scan } from '../check/checked.ts';
 import { definitionsIn, originIn } from '../check/origins.ts';
+import { present } from '../model/errors.ts';
 import { memoized, weaklyMemoized } from '../model/memoized.ts';
 import { type Expr, type Field, fieldsOf } from '../rule/expr.ts';
 
@@ -11,13 +12,16 @@ export interface Trace {
   readonly key: readonly Field[] | undefined;
 }
 
-/** The scans whose missing row can take a row, or its key, out of a target's output. */
+/**
+ * The scans whose missing row can take a row out of a target's output, or change one of its `decisive` columns. Each
+ * comes with its own columns that decide this.
+ */
 function scansThatMatter(
   target: CheckedTarget,
-  key: readonly Field[],
+  decisive: readonly Field[],
   definitions: Map<Field, readonly Expr[]>,
-): Scan[] {
-  const deciding = new Set<Field>(key);
+): (readonly [Scan, Field[]])[] {
+  const deciding = new Set<Field>(decisive);
   const use = (rules: readonly Expr[]) => rules.flatMap(fieldsOf).forEach((field) => void deciding.add(field));
   const spread = () => deciding.forEach((field) => void use(definitions.get(field) ?? []));
   const scans = [target.from];
@@ -35,32 +39,37 @@ function scansThatMatter(
       use([step.on]);
     }
   }
-  return scans;
+  spread();
+  return scans.map((scan) => [scan, scan.dataset.columns.filter((_, at) => deciding.has(present(scan.fields[at])))]);
 }
 
 function tracesOf(reader: CheckedTarget): Trace[] {
   const traces: Trace[] = [];
-  const seen = new Set<string>();
-  function reach(dataset: CheckedDataset, key: readonly Field[] | undefined): void {
+  /** The deciding columns with which each dataset and key has been climbed. */
+  const seen = new Map<string, readonly Field[]>();
+  function reach(dataset: CheckedDataset, key: readonly Field[] | undefined, deciding: readonly Field[]): void {
     const signature = JSON.stringify([dataset.name, key?.map(({ name }) => name)]);
     // A target that keeps rows still has the key of a quarantined row, but not the value that `since` must wait for.
-    if (seen.has(signature) || (dataset.kind === 'target' && dataset.keeping && !reader.keeping?.since)) return;
-    seen.add(signature);
+    if (dataset.kind === 'target' && dataset.keeping && !reader.keeping?.since) return;
+    const known = seen.get(signature);
+    const decisive = [...new Set([...(known ?? key ?? dataset.columns), ...deciding])];
+    if (known?.length === decisive.length) return;
+    seen.set(signature, decisive);
     if (dataset.kind === 'source') {
-      for (const input of dataset.reads) reach(input, undefined);
+      for (const input of dataset.reads) reach(input, undefined, []);
       return;
     }
-    if (dataset.load !== 'inline') traces.push({ above: dataset, reader, key });
-    climb(dataset, key);
+    if (dataset.load !== 'inline' && !known) traces.push({ above: dataset, reader, key });
+    climb(dataset, key, decisive);
   }
-  function climb(target: CheckedTarget, key: readonly Field[] | undefined): void {
+  function climb(target: CheckedTarget, key: readonly Field[] | undefined, decisive: readonly Field[]): void {
     const definitions = definitionsIn(target);
-    for (const scan of scansThatMatter(target, key ?? target.columns, definitions)) {
+    for (const [scan, deciding] of scansThatMatter(target, decisive, definitions)) {
       const origins = (key ?? []).flatMap((field) => originIn(scan, field, definitions) ?? []);
-      reach(scan.dataset, origins.length === key?.length ? origins : undefined);
+      reach(scan.dataset, origins.length === key?.length ? origins : undefined, deciding);
     }
   }
-  climb(reader, reader.key);
+  climb(reader, reader.key, reader.key);
   return traces;
 }
 

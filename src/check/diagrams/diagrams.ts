@@ -2,12 +2,11 @@ import { chosenType } from '../../formats/catalog/vendor-types.ts';
 import { hasKnownType } from '../../formats/drawio/entities/rows.ts';
 import type { Report } from '../../model/diagnostic.ts';
 import { type Diagram, type DrawnAttribute, type DrawnEntity, endName, keyOf } from '../../model/diagram.ts';
-import { nameKey, nearest, suggest } from '../../model/names.ts';
+import { lastPart, nameKey, nearest, suggest } from '../../model/names.ts';
 import { isNumber, typeName } from '../../model/type.ts';
 import { parseType } from '../../model/type-spelling.ts';
 import type { Field } from '../../rule/expr.ts';
 import type { CheckedDataset } from '../checked.ts';
-import { lastPart } from '../directory.ts';
 import { fieldFor, type Model, meantLink, wholeNamed } from './names.ts';
 import { compareLink, type Finding } from './relationships.ts';
 

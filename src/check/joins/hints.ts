@@ -1,12 +1,12 @@
 import { quoted } from '../../formats/yaml/quoting.ts';
 import type { Diagram } from '../../model/diagram.ts';
-import { nameKey } from '../../model/names.ts';
+import { lastPart, nameKey } from '../../model/names.ts';
 import { compareTexts } from '../../model/order.ts';
 import { drawnPlace } from '../../model/position.ts';
 import { firstOf } from '../../model/wording.ts';
 import { spelt } from '../../rule/written.ts';
 import { type Model, meantLink } from '../diagrams/names.ts';
-import { type Dataset, lastPart, qualifiersOf } from '../directory.ts';
+import { type Dataset, qualifiersOf } from '../directory.ts';
 import type { Binding } from '../row.ts';
 import type { JoinGap } from './gap.ts';
 import { type JoinUse, usesIn } from './uses.ts';

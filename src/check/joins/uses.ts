@@ -1,11 +1,11 @@
-import { nameKey } from '../../model/names.ts';
+import { lastPart, nameKey } from '../../model/names.ts';
 import { placeOf } from '../../model/position.ts';
 import type { JoinStep } from '../../model/project.ts';
 import { fieldsOf, invalid, partsOf } from '../../rule/expr.ts';
 import type { NameNode } from '../../rule/syntax.ts';
 import { namesIn, parsed } from '../../rule/written.ts';
 import type { CheckedJoin, CheckedTarget, Scan } from '../checked.ts';
-import { type Dataset, type Directory, lastPart, qualifiersOf } from '../directory.ts';
+import { type Dataset, type Directory, qualifiersOf } from '../directory.ts';
 import { indexOf } from '../name-index.ts';
 
 export interface UsedColumn {

@@ -1,8 +1,8 @@
+import { lastPart } from '../../model/names.ts';
 import type { Text } from '../../model/position.ts';
 import { conjuncts, type Expr, type Field } from '../../rule/expr.ts';
 import type { Node } from '../../rule/syntax.ts';
 import type { CheckedJoin } from '../checked.ts';
-import { lastPart } from '../directory.ts';
 import type { Row } from '../row.ts';
 import { type Combination, combinations, type Need } from './needs.ts';
 import { columnsIn, mapOf, type Named, rewritten, scalar, textOf } from './wording.ts';

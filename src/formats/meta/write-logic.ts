@@ -1,6 +1,6 @@
 import type { CheckedJoin, CheckedTarget, OutputColumn, Scan } from '../../check/checked.ts';
-import { lastPart, qualifiersOf } from '../../check/directory.ts';
-import { nameKey } from '../../model/names.ts';
+import { qualifiersOf } from '../../check/directory.ts';
+import { lastPart, nameKey } from '../../model/names.ts';
 import type { JoinStep, TargetColumn } from '../../model/project.ts';
 import { typeName } from '../../model/type.ts';
 import { conjuncts, type Expr, type Field, fieldsOf, operandsOf } from '../../rule/expr.ts';

@@ -1,4 +1,4 @@
-import { caseless, nameKey, nearest } from '../../model/names.ts';
+import { caseless, lastPart, nameKey, nearest } from '../../model/names.ts';
 import type { Entry, Mapping, Node, Scalar } from '../yaml/node.ts';
 import type { ColumnFacts } from './column-facts.ts';
 import { derived, entriesOf, itemsOf, textOf, under } from './nodes.ts';
@@ -25,8 +25,6 @@ export interface Dataset {
   readonly parents: string[];
   file?: Scalar;
 }
-
-export const lastPart = (name: string): string => name.slice(name.lastIndexOf('.') + 1);
 
 export const declaredIn = ({ declared }: Dataset, key: string): Node | undefined =>
   under(entriesOf(declared?.value), key);

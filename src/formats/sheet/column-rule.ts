@@ -1,7 +1,7 @@
-import { nameKey, suggest } from '../../model/names.ts';
+import { lastPart, nameKey, suggest } from '../../model/names.ts';
 import { namesIn, parsed, spelt } from '../../rule/written.ts';
 import { broken, type Entry, type Scalar } from '../yaml/node.ts';
-import { type Catalog, type Dataset, lastPart } from './catalog.ts';
+import type { Catalog, Dataset } from './catalog.ts';
 import { type Cells, meansNothing } from './cells.ts';
 import { type ColumnFacts, kindOf } from './column-facts.ts';
 import { derived, entry, mapOf, piece, setting, textOf, under } from './nodes.ts';

@@ -1,8 +1,8 @@
-import { caseless, nameKey } from '../../model/names.ts';
+import { caseless, lastPart, nameKey } from '../../model/names.ts';
 import { placeOf } from '../../model/position.ts';
 import { parseType } from '../../model/type-spelling.ts';
 import { broken, type Entry, type Scalar } from '../yaml/node.ts';
-import { type Catalog, type Dataset, declaredIn, lastPart, type SourceColumn } from './catalog.ts';
+import { type Catalog, type Dataset, declaredIn, type SourceColumn } from './catalog.ts';
 import { columnFacts, kindOf } from './column-facts.ts';
 import { derived, entriesOf, entry, listOf, mapOf, textOf, under } from './nodes.ts';
 import type { Reading } from './reading.ts';

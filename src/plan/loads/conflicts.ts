@@ -44,7 +44,10 @@ export function sparingMember(rows: Rows, target: CheckedTarget): Rows {
   );
 }
 
-function currentLayer({ graph }: Planner, kept: Kept): { layer: Layer; value: (column: ColumnDefinition) => Sql } {
+export function currentLayer(
+  { graph }: Planner,
+  kept: Kept,
+): { layer: Layer; value: (column: ColumnDefinition) => Sql } {
   const references = new Map(kept.columns.map((each) => [each.name, graph.column(`stored_${each.name}`)]));
   const value = ({ name }: ColumnDefinition) => present(references.get(name));
   const defs = kept.columns.map((each) => ({ name: value(each).name, sql: storedValue(kept, each) }));

@@ -1,4 +1,3 @@
-import { lastPart } from '../../../check/directory.ts';
 import {
   type DrawnAttribute,
   type DrawnEnd,
@@ -7,7 +6,7 @@ import {
   keyOf,
 } from '../../../model/diagram.ts';
 import { memoized } from '../../../model/memoized.ts';
-import { nameKey } from '../../../model/names.ts';
+import { lastPart, nameKey } from '../../../model/names.ts';
 
 /** What a line says at one of its ends. */
 export interface LineEnd extends DrawnEnd {

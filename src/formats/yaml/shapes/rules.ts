@@ -22,15 +22,21 @@ function readsAsConstant(value: string): boolean {
   return bareWords().test(value) && !operatorWord.test(value);
 }
 
+const textHint = (value: string) =>
+  `For text, give the column \`value: ${quoted(value)}\`, or write the rule \`${quoted(`'${value}'`)}\`.`;
+
+function otherHint(value: string): string {
+  if (date.test(value)) return "A date is written `date '2026-01-31'`.";
+  return numberedCode.test(value) ? 'To compute it, put spaces around each sign.' : 'Otherwise remove the quotes.';
+}
+
 function reportQuotes(scalar: Scalar, { report }: Findings): undefined {
   const { value } = scalar;
-  const asConstant = `For text, give the column \`value: ${quoted(value)}\`, or write the rule \`${quoted(`'${value}'`)}\`.`;
   if (value.trim() === '')
-    report('quoted-rule', scalar, 'YAML takes these quotes off, which leaves no rule.', asConstant);
+    report('quoted-rule', scalar, 'YAML takes these quotes off, which leaves no rule.', textHint(value));
   else {
     const message = `YAML takes these quotes off, so the rule would be \`${value}\` and not a text.`;
-    const otherwise = date.test(value) ? "A date is written `date '2026-01-31'`." : 'Otherwise remove the quotes.';
-    report('quoted-rule', scalar, message, `${asConstant} ${otherwise}`);
+    report('quoted-rule', scalar, message, `${textHint(value)} ${otherHint(value)}`);
   }
   return undefined;
 }
@@ -59,7 +65,12 @@ export const rule: Shape<Text> = {
   read(node, key, findings) {
     const scalar = asCode(node, key, findings);
     const inQuotes = scalar?.style === 'single' || scalar?.style === 'double';
-    return inQuotes && readsAsConstant(scalar.value.trim()) ? reportQuotes(scalar, findings) : scalar;
+    const value = scalar?.value.trim() ?? '';
+    if (inQuotes && readsAsConstant(value)) return reportQuotes(scalar, findings);
+    if (!scalar || !numberedCode.test(value)) return scalar;
+    const message = `\`${value}\` looks like a code or a date, but would be computed.`;
+    findings.report('syntax', scalar, message, `${textHint(value)} ${otherHint(value)}`);
+    return undefined;
   },
   // To other tools the rule `null` is no value.
   schema: () => ({ type: [...anyScalar.type, 'null'] }),
