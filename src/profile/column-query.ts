@@ -11,6 +11,7 @@ import {
   coalesce,
   column,
   countIf,
+  derived,
   FALSE,
   form,
   inBoth,
@@ -157,8 +158,8 @@ export function columnQuery(reading: Reading, subject: Subject, counting: Counti
   );
   return select([...figures.map(({ as }) => column(as)), coalesce(toText(top[1], type), top[2]), top[0]], {
     with: named,
-    from: { kind: 'query', query: whole, as: 'figures' },
-    joins: [{ type: 'left', from: { kind: 'query', query: common, as: 'common' }, on: TRUE }],
+    from: derived(whole, 'figures'),
+    joins: [{ type: 'left', from: derived(common, 'common'), on: TRUE }],
     orderBy: order(...top),
   });
 }

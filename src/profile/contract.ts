@@ -5,7 +5,7 @@ import { plannerFor } from '../plan/flow.ts';
 import { emit } from '../plan/query/emit.ts';
 import { fieldValue } from '../plan/rows.ts';
 import type { Setting } from '../plan/setting.ts';
-import { and, COUNT, column, countIf, FALSE, form, integer, notNull, op, select } from '../sql/build.ts';
+import { and, COUNT, column, countIf, derived, FALSE, form, integer, notNull, op, select } from '../sql/build.ts';
 import type { Query } from '../sql/tree.ts';
 import type { Breach } from './profile.ts';
 
@@ -49,7 +49,7 @@ export function contractPlan(source: CheckedSource, setting: Setting): ContractP
     queries.push(
       select([form('sum($1)', column('times'))], {
         with: named,
-        from: { kind: 'query', query: repeats, as: 'repeats' },
+        from: derived(repeats, 'repeats'),
       }),
     );
   }

@@ -2,7 +2,7 @@ import { present } from '../model/errors.ts';
 import { emit } from '../plan/query/emit.ts';
 import type { Reading } from '../plan/read/column.ts';
 import { comparable } from '../plan/work.ts';
-import { COUNT, column, form, integer, op, select } from '../sql/build.ts';
+import { COUNT, column, derived, form, integer, op, select } from '../sql/build.ts';
 import type { Query, Sql } from '../sql/tree.ts';
 import type { Measured } from './column-query.ts';
 import { Scan, type Subject } from './scan.ts';
@@ -52,7 +52,7 @@ export function repeatQuery(reading: Reading, subjects: readonly Subject[], amon
   const { with: named = [], ...rows } = emit(scan.layer, outputs, clauses[among]);
   return select([COUNT], {
     with: named,
-    from: { kind: 'query', query: rows, as: 'keys' },
+    from: derived(rows, 'keys'),
     groupBy: outputs.map(({ as }) => column(as)),
     having: op('>', COUNT, integer(1)),
     limit: 1,

@@ -7,7 +7,7 @@ import { ours } from '../../plan/ownership.ts';
 import { countNames, metaTables } from '../../plan/run-log.ts';
 import { refuseNewerFormat } from '../../run/run-log.ts';
 import type { Runs, TargetRun } from '../../site/data.ts';
-import { COUNT, column, form, integer, op, over, select, subquery, table, text } from '../../sql/build.ts';
+import { COUNT, column, derived, form, integer, op, over, select, subquery, table, text } from '../../sql/build.ts';
 import { printerFor } from '../../sql/print.ts';
 import type { Select } from '../../sql/tree.ts';
 import type { Compiled } from '../check/check.ts';
@@ -28,7 +28,7 @@ function latestLoads(project: string): Select {
     where: form('$1 in $2', run, subquery(ownRuns)),
   });
   return select([target, run, ...['status', 'finished_at', ...countNames].map((name) => column(name))], {
-    from: { kind: 'query', query, as: 'logged' },
+    from: derived(query, 'logged'),
     where: op('=', column('place'), integer(1)),
     orderBy: [{ by: run, descending: true }, { by: target }],
   });
@@ -72,7 +72,7 @@ async function runsIn(warehouse: Warehouse, { project, destination: { dialect, p
   for (const parts of inBatches(queries, tablesInQuery)) {
     const query = { kind: 'union', parts } as const;
     const found = await session.query(
-      printer.statement(select([], { star: true, from: { kind: 'query', query, as: 'faults' }, orderBy })),
+      printer.statement(select([], { star: true, from: derived(query, 'faults'), orderBy })),
     );
     for (const [index, fault, name, action, count] of found.rows)
       present(targets[Number(index)]).faults.push([fault ?? '', name ?? '', action ?? '', Number(count)]);

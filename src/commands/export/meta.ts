@@ -10,7 +10,7 @@ import { type Type, types } from '../../model/type.ts';
 import { ensureTable, mark, roleOf } from '../../plan/ownership.ts';
 import { lock, transaction } from '../../plan/statements.ts';
 import { refuseNewerFormat } from '../../run/run-log.ts';
-import { cast, column, form, table as from, integer, select, text } from '../../sql/build.ts';
+import { cast, column, derived, form, table as from, integer, select, text } from '../../sql/build.ts';
 import { type Printer, printerFor } from '../../sql/print.ts';
 import type { Query, Statement } from '../../sql/tree.ts';
 import type { Compiled } from '../check/check.ts';
@@ -45,7 +45,7 @@ function rowsQuery(rows: readonly Readonly<Record<string, string>>[], columns: r
     );
   return select(
     columns.map((name, place) => cast(cell(place), typeOf(name))),
-    { from: { kind: 'query', query: select([{ sql: each, as: 'cells' }]), as: 'given' } },
+    { from: derived(select([{ sql: each, as: 'cells' }]), 'given') },
   );
 }
 

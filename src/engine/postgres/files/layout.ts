@@ -1,7 +1,20 @@
 import { present } from '../../../model/errors.ts';
 import { fileColumns, type Relation } from '../../../model/stored.ts';
 import { isReadAsText, types } from '../../../model/type.ts';
-import { cast, coalesce, column, FALSE, form, NULL, or, select, table, text, when } from '../../../sql/build.ts';
+import {
+  cast,
+  coalesce,
+  column,
+  derived,
+  FALSE,
+  form,
+  NULL,
+  or,
+  select,
+  table,
+  text,
+  when,
+} from '../../../sql/build.ts';
 import { duckdb } from '../../../sql/duckdb/dialect.ts';
 import { nameBytes, systemColumns } from '../../../sql/postgres/names.ts';
 import { printerFor } from '../../../sql/print.ts';
@@ -75,7 +88,7 @@ export async function chooseLayout(
   const rows = select([], { star: true, from: table(parsed.table), limit });
   const survey = select(
     claims.map((claim, index) => ({ sql: form('bool_and($1)', coalesce(claim, FALSE)), as: `claim_${index}` })),
-    { from: { kind: 'query', query: rows, as: 'surveyed' } },
+    { from: derived(rows, 'surveyed') },
   );
   const [answers = []] = (await parser.query(printerFor(duckdb).statement(survey))).rows;
   const isTrue = (claim: Sql | undefined) => !claim || answers[claims.indexOf(claim)] !== 'false';
