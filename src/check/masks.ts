@@ -3,13 +3,13 @@ import { caseless } from '../model/names.ts';
 import type { Mask, TargetColumn } from '../model/project.ts';
 import { reachable } from '../model/reachable.ts';
 import { type Type, types } from '../model/type.ts';
-import { type Expr, type Field, fieldsOf, noTraits, operandsOf } from '../rule/expr.ts';
+import { type Expr, type Field, fieldsOf, noTraits } from '../rule/expr.ts';
 import type { CheckedDataset, CheckedTarget, OutputColumn } from './checked.ts';
 import type { Context } from './context.ts';
-import { inlinedIn, inputsOf, isFile, scansOf, storedFields } from './inputs.ts';
-import { definitionsIn, originsOf } from './origins.ts';
-import { anyLevels, inputsThroughSql, levelsOf } from './personal.ts';
-import { bareNames } from './raw-sql.ts';
+import { inlinedIn, inputsOf, isFile, storedFields } from './inputs.ts';
+import { originsOf } from './origins.ts';
+import { anyLevels, levelsOf } from './personal.ts';
+import { refuseUnbracedColumns } from './unbraced.ts';
 
 const strictestFirst: readonly Mask[] = ['null', 'redact', 'hash', 'last4', 'keep'];
 
@@ -86,14 +86,13 @@ export const hashedOutput = (target: CheckedTarget): OutputColumn | undefined =>
     .map(({ outputs }) => outputs.find(({ masked }) => masked?.mask === 'hash'))
     .find(Boolean);
 
-/** Some columns, and all that they may be made from where a `sql` source is the first to have them as personal. */
+/** Some columns, and all that they may be made from behind `sql` sources. */
 function withQueryInputs(fields: readonly Field[], inputs: readonly CheckedDataset[]): Set<Field> {
   const behind = new Map<Field, readonly Field[]>();
   for (const source of inputs) {
     if (source.kind !== 'source' || !source.sql) continue;
-    const through = inputsThroughSql(source.definition, source.reads.flatMap(storedFields));
-    for (const [at, field] of storedFields(source).entries())
-      if (!field.pii || source.definition.columns[at]?.pii) behind.set(field, through(field.name));
+    const read = source.reads.flatMap(storedFields);
+    for (const field of storedFields(source)) behind.set(field, read);
   }
   const inlined = (field: Field) =>
     inputs.flatMap((input) =>
@@ -114,10 +113,12 @@ function personalInputs(target: CheckedTarget): CheckedTarget['personal'] {
     );
   const masked = feeding(({ masked }) => masked);
   const declared = feeding(({ field, rule }) => field.pii && !levelsOf(rule));
-  const all = withQueryInputs(
-    [...inputs.flatMap(({ columns }) => columns.filter(({ pii }) => pii)), ...declared, ...masked],
-    inputs,
+  const levelled = inputs.flatMap(({ columns }) => columns.filter(({ pii }) => pii));
+  // A level that a column only inherits says nothing of its other inputs.
+  const marked = inputs.flatMap((input) =>
+    input.kind === 'source' ? input.columns.filter(({ pii }, at) => pii && input.definition.columns[at]?.pii) : [],
   );
+  const all = new Set([...levelled, ...withQueryInputs([...marked, ...declared, ...masked], inputs)]);
   const clear = new Set(
     target.outputs.filter((output) => !output.masked).flatMap(({ field }) => originsOf(target, field, 'copies')),
   );
@@ -157,29 +158,6 @@ function refusePersonalPlaceholders(target: CheckedTarget, report: Report): void
       if (moment && levelsIn(target, flow, moment)) refuse(`\`valid_from\` of \`${into.name}\``);
     }
   }
-}
-
-/** An engine finds a column by its bare name too, and no level follows it there. */
-function refuseBareNames(target: CheckedTarget, report: Report): void {
-  const definitions = definitionsIn(target);
-  const personal = [
-    ...target.personal.all,
-    ...target.outputs.flatMap(({ field, masked }) => (masked ? field : [])),
-    ...[...definitions.keys(), ...scansOf(target).flatMap(({ fields }) => fields)].filter(({ pii }) => pii),
-  ];
-  if (personal.length === 0) return;
-  const parts = reachable([...definitions.values()].flat(), (rule) =>
-    rule.kind === 'apply' ? [rule.body, ...rule.args] : operandsOf(rule),
-  );
-  const bare = new Set([...parts].flatMap((part) => (part.kind === 'sql' ? bareNames(part.sql) : [])));
-  const named = personal.find(({ name }) => bare.has(caseless(name)));
-  if (named)
-    report(
-      'pii-needs-policy',
-      target.definition.name,
-      `\`${named.name}\` is personal, and \`sql\` names it without braces, so no mask would follow its value.`,
-      `Write \`{{ ${named.name} }}\`, or pass it to the function. Name another table's column with its table.`,
-    );
 }
 
 function refuseLeaks(target: CheckedTarget, report: Report): void {
@@ -246,7 +224,7 @@ export function protect(target: CheckedTarget, context: Context): CheckedTarget 
   };
   if (!target.from) return masked;
   const whole = { ...masked, personal: personalInputs(masked) };
-  refuseBareNames(whole, context.report);
+  refuseUnbracedColumns(whole, context.report);
   // An inline target stores nothing by itself, though `preview` shows its faults.
   if (target.load !== 'inline') refuseLeaks(whole, context.report);
   return whole;

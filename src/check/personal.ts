@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
+import type { Report } from '../model/diagnostic.ts';
 import { weaklyMemoized } from '../model/memoized.ts';
-import { nameKey } from '../model/names.ts';
 import type { Column, Source } from '../model/project.ts';
 import { type Expr, type Field, operandsOf } from '../rule/expr.ts';
 import type { CheckedDataset } from './checked.ts';
@@ -30,29 +30,20 @@ export function declaredLevels({ pii }: Column, inherited: Levels): Levels {
   return /^(?:none|no|false)$/i.test(pii.value) ? undefined : [pii.value];
 }
 
-/**
- * Those of `inputs` that a column of a `sql` source may be made from. Its SQL is not read, so they are the inputs of
- * its name, and all that the SQL names in any other way.
- */
-export function inputsThroughSql({ sql, columns }: Source, inputs: readonly Field[]): (name: string) => Field[] {
-  const written = Object.values(sql ?? {})
-    .map(({ value }) => value.toLowerCase())
-    .join('\n');
-  const mentions = ({ name }: Field) => written.split(name.toLowerCase()).length - 1;
-  const passed = (field: Field) => columns.some(({ name }) => nameKey(name.value) === nameKey(field.name));
-  // Beside a star, even the first mention is more than passing the column on.
-  const hasStar = /(?:select|distinct|all|[,.])\s*\*/.test(written);
-  const mixed = inputs.filter((field) => mentions(field) > (passed(field) && !hasStar ? 1 : 0));
-  return (name) => [...inputs.filter((field) => nameKey(field.name) === nameKey(name)), ...mixed];
-}
-
-/** What a column of a `sql` source inherits. */
-export function levelsThroughSql(source: Source, reads: readonly CheckedDataset[]): (column: Column) => Levels {
-  const behind = inputsThroughSql(
-    source,
-    reads.flatMap((dataset) => dataset.columns.filter(({ pii }) => pii)),
+/** What the columns of a `sql` source inherit. Its SQL is not parsed, so any of them may hold any of its inputs. */
+export function levelsThroughSql(source: Source, reads: readonly CheckedDataset[], report: Report): Levels {
+  const personal = reads.flatMap(({ name, columns }) =>
+    columns.flatMap((field) => (field.pii ? { pii: field.pii, path: `${name}.${field.name}` } : [])),
   );
-  return ({ name }) => anyLevels(behind(name.value).map(({ pii }) => pii));
+  const unsaid = source.columns.filter(({ pii }) => !pii).map(({ name }) => name);
+  if (personal[0] && unsaid[0])
+    report(
+      'pii-assumed',
+      unsaid[0],
+      `The \`sql\` of \`${source.name.value}\` can read \`${personal[0].path}\`, so these count as personal: ${unsaid.map(({ value }) => `\`${value}\``).join(', ')}.`,
+      'Give each its level, or `pii: none`. Or let the `sql` read an inline target without the personal columns.',
+    );
+  return anyLevels(personal.map(({ pii }) => pii));
 }
 
 const pathOf = (dataset: Dataset) =>

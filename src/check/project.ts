@@ -20,6 +20,7 @@ import { ruleContext } from './resolve.ts';
 import { checkSource } from './source.ts';
 import { checkTarget } from './target.ts';
 import { checkExamples, checkTests } from './tests.ts';
+import { refuseUnbracedTables } from './unbraced.ts';
 import { checkVocabulary } from './vocabulary.ts';
 
 /** How deep the check of one dataset may call for the check of another, before the stack is at risk. */
@@ -103,6 +104,7 @@ export function checkProject(project: Project, report: Report, gaps: JoinGap[] =
   checkInlineSizes(checked.values(), report);
 
   const all = inDeclaredOrder([...checked.values()]);
+  if (hasPersonalData) refuseUnbracedTables(all, report);
   const sources = all.filter((dataset) => dataset.kind === 'source');
   for (const relationship of sources.flatMap(({ relationships }) => relationships)) {
     const parent = present(checked.get(relationship.parent));

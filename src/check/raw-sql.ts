@@ -1,6 +1,5 @@
 import type { Report } from '../model/diagnostic.ts';
-import { caseless, suggest } from '../model/names.ts';
-import { unicodePattern } from '../model/pattern.ts';
+import { suggest } from '../model/names.ts';
 import { type Text, within } from '../model/position.ts';
 import type { RawSql } from '../model/project.ts';
 import type { RawText } from '../rule/expr.ts';
@@ -45,17 +44,3 @@ export function checkRawSql<Reference>(
   });
   return Object.fromEntries(variants);
 }
-
-/** A name that is no function, type, alias or qualified column. The rest is matched so that no part of it is one. */
-const bareName = unicodePattern(
-  'giu',
-  String.raw`'(?:[^']|'')*'|--[^\n]*|/\*[\s\S]*?\*/|(\.|::\s*|\bas\s+)?(?:"([^"]*)"|([\p{L}\p{M}\p{N}_]+))(?=(\s*[(.])|)`,
-);
-
-/** The names, without case, that an engine may take for columns of the row although they are not `{{ references }}`. */
-export const bareNames = (sql: RawText<unknown>): string[] =>
-  Object.values(sql).flatMap(({ texts }) =>
-    [...texts.join(' ? ').matchAll(bareName())].flatMap(([, before, quoted, plain = quoted, after]) =>
-      plain && !before && !after ? caseless(plain) : [],
-    ),
-  );

@@ -88,14 +88,14 @@ export function checkSource(source: Source, context: Context): CheckedSource {
       report,
     );
 
-  const inherited = source.sql && levelsThroughSql(source, [...reads]);
+  const inherited = levelsThroughSql(source, [...reads], report);
   const declared = source.columns.map((column) => {
     const type = column.type ? declaredType(column.type, report) : types.unknown;
     const field: Field = {
       name: column.name.value,
       label: column.label,
       description: column.description,
-      pii: declaredLevels(column, inherited?.(column)),
+      pii: declaredLevels(column, inherited),
       type,
       traits: sourceTraits(
         source.name.value,

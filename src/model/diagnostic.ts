@@ -33,7 +33,10 @@ export const diagnosticCatalogue = {
   'unknown-code': ['error', 'A constant is not in the code set of the column that it meets.'],
   'needs-time': ['error', 'A dataset that keeps history is read without saying at which moment.'],
   'union-mismatch': ['error', 'The branches of a union disagree about a column.'],
-  'pii-needs-policy': ['error', 'Personal data reaches a target that has neither a layer nor a mask for it.'],
+  'pii-needs-policy': [
+    'error',
+    'Personal data reaches a target with no layer or mask for it, or goes where no mask follows.',
+  ],
   'view-cannot-hold': ['error', 'A view is asked for something that only a stored table can keep true.'],
   cycle: ['error', 'Datasets, concepts, functions or units depend on each other in a circle.'],
   'missing-dialect': ['error', 'An `sql` has nothing for the engine of the chosen environment.'],
@@ -48,6 +51,10 @@ export const diagnosticCatalogue = {
   todo: [
     'warning',
     'A rule is still in prose, or calls an unimplemented function. Its target, and those below it, do not run.',
+  ],
+  'pii-assumed': [
+    'warning',
+    'A column of a `sql` source that reads personal data has no `pii`, and counts as personal.',
   ],
   'unit-unresolved': ['warning', 'A column with no unit meets a value that has one.'],
   'may-truncate': ['warning', 'A value may not fit its column. One that does not fit is a fault, never cut.'],

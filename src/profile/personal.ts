@@ -2,7 +2,7 @@ import { posix } from 'node:path';
 import type { CheckedProject, CheckedSource, CheckedTarget } from '../check/checked.ts';
 import { isFile } from '../check/inputs.ts';
 import { originsOf } from '../check/origins.ts';
-import { declaredLevels, levelsThroughSql } from '../check/personal.ts';
+import { declaredLevels } from '../check/personal.ts';
 import { present } from '../model/errors.ts';
 import { groupBy } from '../model/group-by.ts';
 import { nameKey } from '../model/names.ts';
@@ -36,23 +36,15 @@ function* behindTarget(target: CheckedTarget, levels: Levels): Generator<Mark> {
   }
 }
 
-/** A level passes into a `sql` source as a declared one would, and back to an input of the same name. */
-function* aroundQuery({ definition, columns, reads }: CheckedSource, levels: Levels): Generator<Mark> {
-  const withLevel = (field: Field): Field => {
-    const level = levels.get(field);
-    return level ? { ...field, pii: [level] } : field;
-  };
-  const inherited = levelsThroughSql(
-    definition,
-    reads.map((dataset) => ({ ...dataset, columns: dataset.columns.map(withLevel) })),
-  );
-  const inputs = reads.flatMap((dataset) => dataset.columns);
-  for (const [place, column] of definition.columns.entries()) {
-    const field = present(columns[place]);
-    const level = inherited(column);
-    yield [field, declaredLevels(column, level)?.[0]];
+/** A level passes into a `sql` source as a declared one would, and from a marked column back to an input of its name. */
+function* aroundQuery(source: CheckedSource, levels: Levels, marked: ReadonlySet<Field>): Generator<Mark> {
+  const inputs = source.reads.flatMap((dataset) => dataset.columns);
+  const inherited = inputs.map((input) => levels.get(input) ?? input.pii?.[0]).find(Boolean);
+  for (const [place, column] of source.definition.columns.entries()) {
+    const field = present(source.columns[place]);
+    if (!column.pii) yield [field, inherited];
     // What it only inherited says nothing of its other inputs.
-    if (level && !column.pii) continue;
+    if (inherited && !column.pii && !marked.has(field)) continue;
     for (const input of inputs) if (nameKey(input.name) === nameKey(field.name)) yield [input, levels.get(field)];
   }
 }
@@ -76,8 +68,13 @@ export function personalFields({ sources, targets }: Pick<CheckedProject, 'sourc
   let known: number;
   do {
     known = levels.size;
-    for (const target of targets.toReversed()) add(behindTarget(target, levels));
-    for (const source of sources) if (source.sql) add(aroundQuery(source, levels));
+    const marked = new Set<Field>();
+    for (const target of targets.toReversed()) {
+      const marks = [...behindTarget(target, levels)];
+      add(marks);
+      for (const [field] of marks) marked.add(field);
+    }
+    for (const source of sources) if (source.sql) add(aroundQuery(source, levels, marked));
     for (const readers of byFile.values()) if (readers.length > 1) add(acrossFile(readers, levels));
   } while (levels.size > known);
   return levels;

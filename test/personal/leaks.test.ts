@@ -32,6 +32,7 @@ sources:
   crm.notes: { file: data/people.csv, columns: { id: integer, note: text } }
   crm.unmarked: { file: data/unmarked.csv, columns: { id: integer, email: text } }
   crm.marked: { sql: "select id, lower(email) as mail from {{ crm.unmarked }}", columns: { id: integer, mail: { type: text, pii: high } } }
+  crm.packed: { sql: "select cast(b as text) as why from {{ crm.bans }} b", columns: { why: text } }
   crm.lines: { file: data/lines.jsonl, columns: { n: { type: integer, pii: low } } }
   crm.headless: { file: data/headless.csv, columns: { email: { type: text, pii: high } } }
 `;
@@ -65,6 +66,7 @@ ${Object.entries(shapes)
   mart.inlined: { from: hidden, on_error: ${policy}, key: [email] }
   mart.notes: { from: crm.notes, on_error: ${policy} }
   mart.marked: { from: crm.marked, layer: exposure, on_error: ${policy} }
+  mart.packed: { from: crm.packed, layer: exposure }
   mart.below: { from: mart.table, load: history, key: [email] }
   mart.view: { from: mart.table, load: view }
 `;

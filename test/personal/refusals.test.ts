@@ -20,9 +20,9 @@ targets:
   badges: { from: ids, layer: integration, key: [badge], load: merge, unknown_member: { badge: -1 } }
 `;
 
-function errorsOf(target: string): string[] {
+function errorsOf(target: string, sources = ''): string[] {
   const { report, sorted } = collectDiagnostics();
-  const text = `${model}  t: { from: people, layer: exposure, ${target} }`;
+  const text = `${model.replace('functions:', `${sources}\nfunctions:`)}  t: { from: people, layer: exposure, ${target} }`;
   checkProject(readYamlProject([{ path: 'mapwright.yaml', text }], report), report);
   return sorted().flatMap(({ severity, code, message }) => (severity === 'error' ? `${code}: ${message}` : []));
 }
@@ -41,6 +41,12 @@ test.each([
   [dual('moment: { rule: seen, pii: high }'), '`valid_from` would hold it'],
   [raw('abs(Badge)'), '`badge` is personal'],
   [raw('"badge" + {{ id }}'), '`badge` is personal'],
+  [raw('hash(struct(*))'), 'without naming them'],
+  [raw('length(to_json(row(p.*)))'), 'without naming them'],
+  [raw("greatest(*COLUMNS('ge$'))"), 'without naming them'],
+  [raw("identifier('bad' || 'ge')"), 'without naming them'],
+  [raw('#2 + 1'), 'without naming them'],
+  [raw('(select max(i.badge) from ids i)'), '`ids`, which has personal columns'],
   ['columns: { n: shifted(id) }', '`badge` is personal'],
 ])('a value cannot go where no mask follows it: %s', (target, place) => {
   expect(errorsOf(target)).toEqual([expect.stringMatching(new RegExp(`^pii-needs-policy: .*${place}`))]);
@@ -51,6 +57,21 @@ test.each([
   inferring('join: badges, on: badges.badge = people.badge'),
   dual('tag: { rule: "concat(id, seen)", mask: redact }'),
   raw("{{ badge }} + length('badge') + (select max(o.badge) as badge from o) + age(now()) -- born"),
+  raw("{{ id }} * 2. * (select count(*) from o) * (5 # 1) + length('(*)')"),
+  'columns: { n: { type: integer, pii: high, sql: (select max(i.badge) from ids i) } }',
 ])('what only looks like that is allowed: %s', (target) => {
   expect(errorsOf(target)).toEqual([]);
+});
+
+test.each([
+  ['select * from x, CRM."Staff"', '', 1],
+  ["select * from read_csv('data/staff.csv')", '', 1],
+  ['select * from x join badges using (id)', '', 1],
+  ['select * from crm.staff', ', pii: none', 0],
+  ['select ids, people from raw.people, crm.staff_count -- from crm.staff', '', 0],
+  ['select * from {{ crm.staff }}', '', 0],
+])('a source names a personal table in braces, or says what it holds: %s%s', (sql, said, errors) => {
+  const sources = `  crm.staff: { file: data/staff.csv, columns: { name: { type: text, pii: high } } }
+  q: { sql: ${JSON.stringify(sql)}, columns: { n: { type: text${said} } } }`;
+  expect(errorsOf('columns: { id: }', sources)).toEqual(Array(errors).fill(expect.stringMatching(/^pii-needs-policy/)));
 });

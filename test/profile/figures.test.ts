@@ -188,7 +188,7 @@ describe('personal values', () => {
     const { of, read } = project({ 'p.csv': people, 'model/m.yaml': model });
     const result = await of(what, what.endsWith('csv') ? { write: true, name: 'draft' } : {});
     expect(result.columns).toMatchObject([
-      { hidden: model.includes('pi:') },
+      { hidden: what === 'q' || model.includes('pi:') },
       { hidden: true, distinct: 1, max_length: 18 },
     ]);
     expect(JSON.stringify(result) + result.written.map(read).join()).not.toContain('secret');
