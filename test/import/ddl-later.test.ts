@@ -24,6 +24,17 @@ describe('a later statement', () => {
     ],
     ['mysql', 'create table t (a int unique, unique (a)); alter table t drop index a, drop key a_2;', { t: plain }],
     ['postgres', 'create table t (a int); create unique index on t (a); drop index t_a_idx;', { t: plain }],
+    [
+      'postgres',
+      'create table t (a int constraint u unique); alter table t rename constraint u to V; drop index v;',
+      { t: plain },
+    ],
+    [
+      'postgres',
+      `create table t (a int references p); create table p (a int primary key); alter table p rename to q;
+       alter table q rename to r; drop table r cascade; create table r (a int);`,
+      { t: plain, r: plain },
+    ],
     ['mysql', 'create table t (a int, unique key u (a)); drop index u on t;', { t: plain }],
     ['sqlserver', 'create table t (a int)\ncreate unique index u on t (a)\ndrop index t.u', { t: plain }],
     ['postgres', 'create table Foo (b int); drop table FOO; create table foo (a int);', { foo: plain }],

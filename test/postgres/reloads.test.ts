@@ -141,4 +141,18 @@ describe.runIf(postgresUrl)('on Postgres', () => {
       if (outcome.accepted) expect(await rows('select c0, c39, c40, c599 from dw.stock')).toEqual(['0,39,40,599']);
     }),
   );
+
+  test('a union of wide files keeps the rows and the faults of each side', () =>
+    inScene(postgres, async ({ map, project, rows, write }) => {
+      const names = Array.from({ length: 400 }, (_, index) => `c${index}`);
+      const columns = Object.fromEntries(names.map((name) => [name, 'integer']));
+      const line = (first: number, bad = -1) => names.map((_, index) => (index === bad ? 'x' : first + index));
+      write('a.csv', `${names}\n${line(0)}\n${line(0)}\n${line(1, 7)}\n`);
+      write('b.csv', `${names}\n${line(2, 398)}\n${line(0)}\n${line(3)}\n`);
+      const sources = { 'shop.items': { file: 'a.csv', columns }, 'shop.more': { file: 'b.csv', columns } };
+      map({ on_error: 'quarantine', steps: [{ union: 'shop.more' }] }, { sources });
+      expect((await run(project)).targets).toMatchObject([{ status: 'loaded', accepted: 4, quarantined: 2 }]);
+      expect(await rows('select c0, c399 from dw.stock order by c0')).toEqual(['0,399', '0,399', '0,399', '3,402']);
+      expect(await rows('select column_name, value from dw.stock__errors order by 1')).toEqual(['c398,x', 'c7,x']);
+    }));
 });

@@ -7,7 +7,7 @@ export function engineError({ message, detail, hint, code = '' }: pg.DatabaseErr
   if (code === '54011' || (code === '54000' && message.startsWith('row is too big'))) {
     return new MapwrightError(
       `This target is too wide for Postgres: ${message}.`,
-      'Split it into narrower targets that share a key. In a union, a column that is converted takes up to three entries.',
+      'Split it into narrower targets that share a key.',
     );
   }
   const quotesData = code.startsWith('22') || code.startsWith('23');

@@ -98,7 +98,8 @@ function rename(schema: Schema, table: Table, cursor: Cursor): void {
   if (cursor.take('constraint', 'index', 'key')) {
     const old = cursor.name();
     cursor.take('to');
-    for (const constraint of table.constraints) if (same(constraint.name, old)) constraint.name = cursor.peek()?.value;
+    for (const constraint of table.constraints)
+      if (same(constraint.name, old)) schema.renameConstraint(table, constraint, cursor.peek()?.value);
   } else if (cursor.take('column') || cursor.peek(1)?.key === 'to') {
     const column = columnAt(schema, table, cursor);
     cursor.take('to');

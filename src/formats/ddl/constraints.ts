@@ -36,7 +36,7 @@ function addConstraint(
   columns?: readonly string[],
 ): void {
   if (columns)
-    table.constraints.push({ ...found, columns, name: found.name ?? givenName(schema, table, found.kind, columns) });
+    schema.constrain(table, { ...found, columns, name: found.name ?? givenName(schema, table, found.kind, columns) });
   else schema.skipped.add('Keys on expressions or on some of the rows', found.offset, found.name ?? fullName(table));
 }
 

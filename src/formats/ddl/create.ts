@@ -44,7 +44,7 @@ function copyColumns(schema: Schema, table: Table, cursor: Cursor): void {
   table.columns = table.columns.concat(model.columns.map(copyOf));
   checkWidth(schema, table);
   if (schema.script.dialect === 'postgres' && !cursor.find('including all', 'including indexes')) return;
-  table.constraints.push(...model.constraints.filter(({ parent }) => !parent).map((each) => ({ ...each })));
+  for (const each of model.constraints.filter(({ parent }) => !parent)) schema.constrain(table, { ...each });
 }
 
 export function addElement(schema: Schema, table: Table, cursor: Cursor): void {

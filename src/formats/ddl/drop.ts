@@ -6,8 +6,8 @@ const otherDrops = 'DROP statements';
 
 function dropTable(schema: Schema, table: Table, offset: number, cascades: boolean): void {
   const references = new Set(cascades ? schema.referencesTo(table) : []);
-  if (references.size > 0)
-    for (const child of schema.tables) child.constraints = child.constraints.filter((each) => !references.has(each));
+  for (const child of schema.tablesMentioning(table.name))
+    child.constraints = child.constraints.filter((each) => !references.has(each));
   schema.drop(table);
   schema.skipped.add('Tables that the script drops again', offset, fullName(table));
 }
@@ -37,7 +37,7 @@ export function dropIndexes(schema: Schema, cursor: Cursor): void {
     const home = path.at(-1) ?? schema.home;
     const tables = owner
       ? [schema.find(owner)]
-      : [...schema.tables].filter((table) => home === undefined || same(table.schema ?? home, home));
+      : schema.tablesMentioning(name).filter((table) => home === undefined || same(table.schema ?? home, home));
     for (const table of tables)
       if (table)
         table.constraints = table.constraints.filter((each) => each.kind !== 'unique' || !same(each.name, name));

@@ -59,6 +59,8 @@ export class Schema {
   home: string | undefined;
   database = '';
   private readonly indexOf = memoized((_database: string) => new TableIndex<Table>());
+  /** By a name in lower case, the tables that have had a constraint of that name, or a reference to a table of it. */
+  private readonly mentions = memoized((_name: string) => new Set<Table>());
 
   constructor(script: Script) {
     this.script = script;
@@ -102,14 +104,34 @@ export class Schema {
     this.index.remove(table);
   }
 
+  private noteMentions(table: Table, { name, parent }: Constraint): void {
+    for (const each of [name, parent?.name]) if (each !== undefined) this.mentions(each.toLowerCase()).add(table);
+  }
+
+  /** Spares a script of many changes a search of all tables for each. */
+  tablesMentioning(name: string): Table[] {
+    return [...this.mentions(name.toLowerCase())].filter((table) => this.tables.has(table));
+  }
+
+  constrain(table: Table, constraint: Constraint): void {
+    table.constraints.push(constraint);
+    this.noteMentions(table, constraint);
+  }
+
+  renameConstraint(table: Table, constraint: Constraint, name: string | undefined): void {
+    constraint.name = name;
+    this.noteMentions(table, constraint);
+  }
+
   referencesTo(parent: Table): Constraint[] {
-    return [...this.tables].flatMap(({ constraints, schema }) =>
+    return this.tablesMentioning(parent.name).flatMap(({ constraints, schema }) =>
       constraints.filter((each) => each.parent && this.index.find(each.parent, schema) === parent),
     );
   }
 
   rename(table: Table, { schema = table.schema, name, quoted = table.quoted }: WrittenName): void {
     for (const reference of this.referencesTo(table)) reference.parent = { schema, name };
+    for (const child of this.tablesMentioning(table.name)) this.mentions(name.toLowerCase()).add(child);
     this.index.remove(table);
     Object.assign(table, { schema, name, quoted });
     this.index.add(table);

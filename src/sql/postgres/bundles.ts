@@ -1,6 +1,6 @@
 import { present } from '../../model/errors.ts';
-import { coalesce, column, eachColumn, form, mapColumns } from '../build.ts';
-import type { Chain, NamedQuery, Output, Query, Select, Sql } from '../tree.ts';
+import { coalesce, column, eachColumn, form, integer, mapColumns, NULL, op, over, select } from '../build.ts';
+import type { Chain, From, NamedQuery, Output, Query, Select, Sql } from '../tree.ts';
 
 /** A select has room for 1,664 entries, those that it sorts by included. */
 const widest = 1620;
@@ -10,8 +10,8 @@ const bundleSize = 40;
 function isTooWide(named: readonly NamedQuery[]): boolean {
   const widths = new Map<string, number>();
   return named.some(({ name, query, reads = [] }) => {
-    if (query.kind !== 'select') return false;
-    const width = (query.star ? reads : []).reduce((sum, read) => sum + (widths.get(read) ?? 0), query.columns.length);
+    const { star, columns } = query.kind === 'select' ? query : present(query.parts[0]);
+    const width = (star ? reads : []).reduce((sum, read) => sum + (widths.get(read) ?? 0), columns.length);
     widths.set(name, width);
     return width > widest;
   });
@@ -27,10 +27,40 @@ function withType(sql: Sql): Sql {
   return isConstant ? coalesce(sql) : sql;
 }
 
+const isUntyped = (sql: Sql) => sql.kind === 'literal' && sql.type.kind === 'null';
+
+/** Postgres loses sight of a row's fields in a union, but not in a full join in which no rows match. */
+function asFullJoin(item: NamedQuery): NamedQuery[] {
+  const { name, query, reads } = item;
+  if (query.kind !== 'union' || reads?.length !== 2) return [item];
+  const onSide = (stem: string | undefined, side: number) => `${stem}$${'ab'[side]}`;
+  // A condition that is plainly false would be tested for every pair of rows.
+  const number = over(form('row_number()'), { partition: [] });
+  const sides = query.parts.map((part, side): NamedQuery => {
+    const columns = [...part.columns, { sql: op('*', number, integer(side === 0 ? 1 : -1)), as: `${name}$` }];
+    return {
+      name: onSide(name, side),
+      query: { ...part, columns: columns.map(({ sql, as }) => ({ sql, as: onSide(as, side) })) },
+      reads: [present(reads[side])],
+    };
+  });
+  const columns = present(query.parts[0]).columns.map(({ as }, index) => {
+    const given = query.parts.flatMap((part, side) =>
+      isUntyped(present(part.columns[index]).sql) ? [] : column(onSide(as, side)),
+    );
+    return { sql: given.length > 1 ? coalesce(...given) : (given[0] ?? NULL), as: present(as) };
+  });
+  const on = op('=', column(onSide(`${name}$`, 0)), column(onSide(`${name}$`, 1)));
+  const from = (side: number): From => ({ kind: 'named', name: onSide(name, side) });
+  const joined = select(columns, { from: from(0), joins: [{ type: 'full', from: from(1), on }] });
+  return [...sides, { ...item, query: joined, reads: sides.map((side) => side.name) }];
+}
+
 /** If Postgres would refuse a chain for its width: the same, with the columns that each link adds bundled in rows. */
 export function withBundles(whole: Chain): Chain | undefined {
-  // Postgres loses sight of a row's fields in a union.
-  if (!isTooWide(whole.with) || whole.with.some(({ query }) => query.kind === 'union')) return undefined;
+  if (!isTooWide(whole.with)) return undefined;
+  const links = whole.with.flatMap(asFullJoin);
+  if (links.some(({ query }) => query.kind === 'union')) return undefined;
   const open = new Set([whole, ...whole.with.map(({ query }) => query)].flatMap(readByUser));
   const places = new Map<string, { readonly bundle: Sql; readonly field: number }>();
 
@@ -64,7 +94,7 @@ export function withBundles(whole: Chain): Chain | undefined {
     return bundles;
   }
 
-  const named = whole.with.map((item): NamedQuery => {
+  const named = links.map((item): NamedQuery => {
     const { name, query, reads } = item;
     if (query.kind !== 'select' || !reads) return item;
     // The columns of a table, or of a user's SQL, may have the names of any others.
