@@ -16,6 +16,18 @@ test('another engine refuses a path of the cluster', async () => {
   await expect(local.open('s3a://bucket/people.csv')).rejects.toThrow('is a path on a cluster, which only Spark reads');
 });
 
+test.each([
+  ['*.csv', '"s3a://b/[!_.]*.csv"'],
+  ['*day*.csv', '"s3a://b/{,[!_.]*}day*.csv"'],
+  ['{a,{b,_c}}.csv', 'its first character'],
+  ['{a/x,b/?}.csv', 'its first character'],
+  ['[A-z]*.csv', 'its first character'],
+  ['_a.csv', 'Rename the file.'],
+])('no script reads %s, since it could not tell what Spark passes over', (name, hint) => {
+  const script = () => scriptClusterFile({ request: fileRequest(local.path(), `s3a://b/${name}`), name: 'v' });
+  expect(script).toThrow(expect.objectContaining({ hint: expect.stringContaining(hint) }));
+});
+
 describe.runIf(sparkUrl)('files on Spark', () => {
   let warehouse: Warehouse;
   let session: Session;
@@ -159,5 +171,27 @@ describe.runIf(sparkUrl)('files on Spark', () => {
     local.write('in/_b.csv', 'id,name\n2,b\n');
     for (const glob of ['*', '*.csv', '{a,?b}.csv'])
       await expect(open(uri(`in/${glob}`))).rejects.toThrow('which Spark would pass over');
+  });
+
+  async function scripted(glob: string) {
+    const { open, relation } = scriptClusterFile({ request: fileRequest(local.path(), uri(glob)), name: 'scripted' });
+    await session.execute(open);
+    return contents(session, relation);
+  }
+
+  test('a glob passes over hidden folders and lock files, as a local one does', async () => {
+    for (const name of ['a/day.csv', '_b/1day.csv', '.c/day.csv', 'a/~$day.csv'])
+      local.write(`.in/${name}`, 'id,name\n1,a\n');
+    await expectSame('.in/*/*day.csv', 2);
+    expect(await scripted('.in/*/{,[!_.]*}day.csv')).toEqual(await expected('.in/*/*day.csv'));
+  });
+
+  test.each([
+    ['$a*.csv', '$a.csv', '$a.CSV'],
+    ['[a-c]*/é.jsonl', 'a/é.jsonl', 'B/e\u0301.jsonl'],
+  ])('%s misses no file by its case or its accents', async (glob, taken, missed) => {
+    for (const name of [taken, missed]) local.write(name, glob.endsWith('csv') ? 'id,name\n' : '{"id":1,"name":"a"}');
+    await expect(open(uri(glob))).rejects.toThrow(`${missed} would be left out`);
+    await expect(scripted(glob)).rejects.toThrow(`${missed} would be left out`);
   });
 });

@@ -6,88 +6,29 @@ import { openWorkbook } from '../../src/engine/files/xlsx-workbook.ts';
 import { readXml, type XmlElement } from '../../src/formats/xml.ts';
 import * as mapwright from '../../src/index.ts';
 import { duckdb, engines } from '../support/engines.ts';
-import { csvLine, inSandbox, type Sandbox } from '../support/sandbox.ts';
+import { inSandbox, type Sandbox } from '../support/sandbox.ts';
 import { runScripts } from '../support/scripts.ts';
+import {
+  arrange,
+  cells,
+  check,
+  environment,
+  literal,
+  model,
+  note,
+  odd,
+  prose,
+  rowsOf,
+  schema,
+  succeeds,
+  table,
+  target,
+} from './awkward-project.ts';
 
-// Every name and text of this project is awkward. A dataset's name cannot hold a dot, and Postgres keeps 63 bytes.
-const odd = (start: string) => `${start}'"\`;{{x}}\\/\n<b>&$$%s:y`;
-const prose = `=1+1 '"; {% raw %} \${x} \\n \\\r\n;\n \n*/ -- </script><img src=x> ]]> &amp; _x0041_ ../..\\`;
-const [schema, table, key, note, code, check, metric] = [...'stkncxm'].map(odd);
-const [environment, target] = [`../${odd('e')}`, `${schema}.${table}`];
-const file = `${odd('d').replace('\\', '')}.csv`;
-const named = (name: string) => `[${name}]`;
-const literal = (text: string) => `'${text.replaceAll("'", "''")}'`;
 const quoted = (name: string) => `"${name.replaceAll('"', '""')}"`;
-const about = { description: prose, owner: prose };
-
-const model = (suffix: string, env: string) => ({
-  name: `../../${odd('p')}`,
-  on_error: 'quarantine',
-  environments: { [env]: { engine: 'duckdb', path: 'mapwright.duckdb' } },
-  params: { [odd('p')]: { type: 'text', default: prose } },
-  codes: { [odd('c')]: { [code]: prose } },
-  concepts: { [odd('o')]: { on: odd('i'), rule: `${named(key)} > 0` } },
-  functions: {
-    [odd('f')]: {
-      params: { [odd('v')]: 'text' },
-      returns: 'text',
-      rule: `${named(odd('v'))} || ${literal(suffix)}`,
-      examples: [{ given: { [odd('v')]: prose }, expect: prose + suffix }],
-    },
-  },
-  sources: {
-    [odd('i')]: {
-      ...about,
-      file,
-      label: odd('L'),
-      contract: { version: 1 },
-      key: [key],
-      columns: {
-        [key]: 'integer',
-        [note]: { type: 'text', default: prose, label: odd('l') },
-        [code]: { type: 'text', codes: odd('c') },
-      },
-    },
-  },
-  targets: {
-    [target]: {
-      ...about,
-      from: odd('i'),
-      load: 'history',
-      key: [key],
-      steps: [{ filter: named(odd('o')) }],
-      checks: { [check]: `${named(key)} <> 3` },
-      columns: {
-        [key]: {},
-        [note]: { rule: `${named(odd('f'))}(${named(odd('l'))})`, description: prose },
-        [code]: {},
-        [odd('g')]: `params.${named(odd('p'))}`,
-        [odd('v')]: { value: prose },
-      },
-    },
-    [`${schema}.${odd('w')}`]: { ...about, from: target, load: 'view' },
-    [`${schema}.${odd('u')}`]: { ...about, from: `${schema}.${odd('w')}`, load: 'merge', key: [key] },
-  },
-  metrics: { [metric]: { ...about, from: target, rule: `sum(${named(key)})` } },
-  products: { [odd('r')]: { ...about, metrics: [metric] } },
-});
-
-function arrange({ write }: Sandbox, notes: readonly (string | null)[], suffix = '', env = environment): void {
-  write('mapwright.yaml', JSON.stringify(model(suffix, env), null, 1));
-  const rows = [[key, note, code], ...notes.map((text, at) => [String(at + 1), text, code])];
-  write(file, rows.map((row) => `${csvLine(row)}\n`).join(''));
-}
-
-const cells = async ({ project }: Sandbox, sql: string) => (await mapwright.query({ ...project, sql })).rows;
 const stored = (name: string) => `${quoted(schema)}.${quoted(name)}`;
 const current = (sandbox: Sandbox) => cells(sandbox, `select * from ${stored(odd('u'))} order by 1`);
-const rowsOf = (...notes: string[]) => notes.map((text, at) => [String(at + 1), text, code, prose, prose]);
 const shown = async (sandbox: Sandbox) => (await current(sandbox)).map((row) => row.slice(0, 5));
-
-async function succeeds<T extends { ok: boolean }>(result: Promise<T>): Promise<T> {
-  expect((await result).ok, JSON.stringify(await result)).toBe(true);
-  return result;
-}
 
 const comments = {
   duckdb: `select comment from duckdb_tables() where table_name = ${literal(table)}

@@ -21,18 +21,22 @@ import {
 import { joinedRecords, repeatedHeader, withCells, withoutMark } from '../spark/files/csv-sql.ts';
 import { exactValue, markedObject, objectsOf, provenance } from '../spark/files/json-lines.ts';
 import { linesOf, nameKeySql, rowNumber } from '../spark/files/lines.ts';
+import { isClutter, missesNone, refuseMaybeHidden } from '../spark/files/missed.ts';
 import type { RequestedColumn } from '../warehouse.ts';
 
 // `build` cannot see the files, so a script matches their headers itself, and needs every declared column.
 
 type Scripted = Omit<Reading, 'headings'>;
 
-function isInPlace(source: ClusterSource): string {
+/** Whether to read the file in the column `uri`. It fails if the path names a folder, or misses a file. */
+function isWanted(source: ClusterSource): string {
   const depth = "regexp_count(regexp_replace(uri, '^[^/]*(//[^/]*)?', ''), '/[^/]')";
-  return `if(${depth} > ${depthOf(pathOf(source))}, raise_error(${text(`${pathOf(source)} names a folder. ${notAFolder}`)}), true)`;
+  const inPlace = `if(${depth} > ${depthOf(pathOf(source))}, raise_error(${text(`${pathOf(source)} names a folder. ${notAFolder}`)}), true)`;
+  const proof = missesNone(source);
+  return `if(${isClutter(source)}, false, ${inPlace})${proof ? `\n  and (${proof}) = 0` : ''}`;
 }
 
-const allLines = (source: ClusterSource) => linesOf(source, pathOf(source), '\n', isInPlace(source));
+const allLines = (source: ClusterSource) => linesOf(source, pathOf(source), '\n', isWanted(source));
 
 /** The places, from 0, of the `names` that a column answers to: by its name before its label, and exactly before loosely. */
 function placesOf({ name, label }: RequestedColumn, names: string): string {
@@ -118,7 +122,7 @@ function scriptParquet(source: ClusterSource): Scripted {
   const { columns } = source.request;
   const values = columns.map(({ name }, index) => `string(${spark.identifier(name)}) as d${index}`);
   const rows = `select ${values.join(', ')}, _metadata.file_path as uri, _metadata.file_size as size, _metadata.row_index + 1 as _row from ${filesAt(pathOf(source), 'parquet', { mergeSchema: 'true' })}`;
-  const tests = [isInPlace(source), ...(isGlob(source) ? [haveAllColumns(source, rows)] : [])];
+  const tests = [isWanted(source), ...(isGlob(source) ? [haveAllColumns(source, rows)] : [])];
   return {
     select: `select *, ${fileNameSql(source)} as _file from (${rows}) where ${tests.join('\n  and ')}`,
     types: columns.map(() => types.unknown),
@@ -129,6 +133,7 @@ function scriptParquet(source: ClusterSource): Scripted {
 /** How a script for Spark reads a path of the cluster. */
 export function scriptClusterFile(source: ClusterSource): ScriptedFile {
   refuseDeepGlob(source);
+  refuseMaybeHidden(source);
   const script = { csv: scriptCsv, jsonLines: scriptJsonLines, parquet: scriptParquet }[
     clusterFormat(source, [pathOf(source)])
   ];

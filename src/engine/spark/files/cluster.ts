@@ -1,4 +1,4 @@
-import { MapwrightError } from '../../../model/errors.ts';
+import { DataError, MapwrightError } from '../../../model/errors.ts';
 import type { FileFormat } from '../../../model/file-format.ts';
 import type { Relation } from '../../../model/stored.ts';
 import { commonFormat } from '../../files/find-files.ts';
@@ -9,7 +9,6 @@ import {
   type ClusterSource,
   depthOf,
   fileName,
-  filesAt,
   notAFolder,
   pathOf,
   refuseDeepGlob,
@@ -17,8 +16,8 @@ import {
   viewOf,
 } from './cluster-source.ts';
 import { inspectCsv } from './csv.ts';
-import { refuseHidden } from './hidden.ts';
 import { inspectJsonLines } from './json-lines.ts';
+import { listing, missesNone, refuseHidden } from './missed.ts';
 import { inspectParquet } from './parquet.ts';
 
 interface Inspected {
@@ -34,24 +33,28 @@ export function clusterFormat(source: ClusterSource, names: readonly string[]): 
 
 async function listFiles(reader: ClusterReader): Promise<string[]> {
   const path = pathOf(reader);
-  const { rows } = await reader.session
-    .query(`select _metadata.file_path from ${filesAt(path, 'binaryFile')} order by 1`)
-    .catch((error) => {
-      if (error instanceof NotFound)
-        throw new NotFound(`No file matches ${path}.`, `Check \`file\` of ${reader.request.source}.`);
-      throw error instanceof MapwrightError && !error.hint
-        ? unreadable(
-            reader,
-            error.message.replace(/\.$/, ''),
-            'The cluster needs the connector and the keys for this path.',
-          )
-        : error;
-    });
+  const { rows } = await reader.session.query(`${listing(reader)} order by 1`).catch((error) => {
+    if (error instanceof NotFound)
+      throw new NotFound(`No file matches ${path}.`, `Check \`file\` of ${reader.request.source}.`);
+    throw error instanceof MapwrightError && !error.hint
+      ? unreadable(
+          reader,
+          error.message.replace(/\.$/, ''),
+          'The cluster needs the connector and the keys for this path.',
+        )
+      : error;
+  });
   const uris = rows.map(([uri]) => uri ?? '');
   if (uris.length === 0)
     throw unreadable(reader, 'it is empty, or its name starts with `_` or `.`', 'Spark passes over such files.');
   if (uris.some((uri) => depthOf(uri) > depthOf(path))) throw unreadable(reader, 'it names a folder', notAFolder);
   await refuseHidden(reader, uris);
+  const proof = missesNone(reader);
+  // The names of files are not personal, so this message is never withheld.
+  if (proof)
+    await reader.session
+      .query(proof)
+      .catch((error) => Promise.reject(error instanceof DataError ? new MapwrightError(error.message) : error));
   return uris;
 }
 
