@@ -4,6 +4,7 @@ import { chosenType } from '../formats/catalog/vendor-types.ts';
 import type { DescribedColumn, DescribedTable } from '../model/described.ts';
 import type { Report } from '../model/diagnostic.ts';
 import { present } from '../model/errors.ts';
+import { mayLack } from '../model/file-format.ts';
 import { nearest } from '../model/names.ts';
 import type { Position } from '../model/position.ts';
 import type { Column } from '../model/project.ts';
@@ -118,6 +119,7 @@ function compareColumns(source: CheckedSource, seen: Seen, stopped: Stopped, rep
     const found = seen.matched.get(column.name.value);
     const lose = (message: string, hint?: string) =>
       reportLoss(report, ['missing-column', column.name, message, hint], stopped(column.name.value));
+    if (!found && mayLack(source.definition.file, { name: column.name.value, label: column.label })) continue;
     if (!found) lose(...absence(column, seen.rivals?.(column) ?? []));
     else if (found.denied) lose(`This role has no right to read \`${found.name}\` in ${seen.label}.`);
     else compareType(source, present(source.contract[index]), column, seen, report);

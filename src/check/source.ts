@@ -41,9 +41,13 @@ function checkSeparators({ decimal, thousands }: Source, report: Report): void {
   }
 }
 
-function checkFileSettings({ path, encoding, separator }: FileSettings, report: Report): void {
+function checkFileSettings({ path, encoding, separator, mayLack }: FileSettings, report: Report): void {
   if (isClusterPath(path.value) && withoutPasswords(path.value) !== path.value)
     report('invalid-value', path, 'This path holds a secret.', "Put the keys in the cluster's settings.");
+  if (isClusterPath(path.value) && mayLack?.[0]) {
+    const hint = 'Read the files without the column as a second source, and `union` the two.';
+    report('invalid-value', mayLack[0], '`may_lack` is not for files on a cluster.', hint);
+  }
   if (encoding && !encodingNamed(encoding.value)) {
     report('invalid-value', encoding, `\`${encoding.value}\` is not a known encoding.`, encodingHint);
   }
@@ -110,6 +114,7 @@ export function checkSource(source: Source, context: Context): CheckedSource {
   const columns = [...declared.map(([, field]) => field), ...provenance];
   const incomplete = source.broken ?? false;
   const key = listedFields(source.key ?? [], columns, incomplete, report);
+  listedFields(source.file?.mayLack ?? [], columns, incomplete, report);
 
   const timeline = declaredTimeline(source, columns, incomplete, context);
   checkSourcePit(source, columns, incomplete, context);

@@ -1,4 +1,6 @@
 import { normalizeEncoding } from '@exodus/bytes/encoding-lite.js';
+import { nameKey } from './names.ts';
+import type { FileSettings } from './project.ts';
 
 export type FileFormat = 'csv' | 'jsonLines' | 'parquet' | 'workbook';
 
@@ -18,3 +20,8 @@ export function encodingNamed(label: string): string | undefined {
 export const encodingHint = 'Common ones are utf-8, windows-1252, iso-8859-15, utf-16le, shift_jis and gbk.';
 
 export const isSeparator = (mark: string): boolean => /^[^"\r\n]+$/.test(mark) && Buffer.byteLength(mark) <= 4;
+
+export const mayLack = (
+  file: FileSettings | undefined,
+  { name, label = name }: { readonly name: string; readonly label?: string | undefined },
+): boolean => file?.mayLack?.some(({ value }) => [name, label].map(nameKey).includes(nameKey(value))) ?? false;

@@ -148,6 +148,8 @@ export interface FileSettings {
   readonly separator?: Text;
   readonly sheet?: Text;
   readonly trim?: boolean;
+  /** The columns that are NULL in a file that does not have them. */
+  readonly mayLack?: readonly Text[];
 }
 
 /** At most one of `file` and `sql` is set. With neither, it is a table or view in the warehouse. */

@@ -63,6 +63,7 @@ export function sourcePage(source: CheckedSource, links: Links, profile: Profile
       Sheet: file?.sheet?.value,
       Encoding: file?.encoding?.value,
       Separator: styled('code', file?.separator && JSON.stringify(file.separator.value)),
+      'May lack': styled('code', file?.mayLack?.map(({ value }) => value).join(', ')),
       'Means NULL': definition.nulls?.flatMap((text) => styled('code', JSON.stringify(text))),
       'Decimal mark': styled('code', definition.decimal?.value),
       'Thousands mark': styled('code', definition.thousands && JSON.stringify(definition.thousands.value)),

@@ -39,6 +39,7 @@ describe.each(['stream', 'land'] as const)('%s', (mode) => {
     ['a clash that exact spelling settles', 'ID,id,name\n8,1,Zoë\n9,2,Bo\n'],
     ['a trailing separator on every row', 'id,name\n1,Zoë,\n2,Bo,\n'],
     ['a trailing separator on the header', 'id,name,\n1,Zoë\n2,Bo\n'],
+    ['totals above the header', 'Sum,3,4\nMean,1,2\nid,name,n\n1,Zoë,1\n2,Bo,3\n'],
     ['a repeated header', '"id",name\n1,Zoë\n\uFEFF"id",name\n2,Bo\n'],
   ])('reads %s', async (_, content, options) => {
     expect(await readText(content, { ...options, mode })).toEqual(people);
@@ -49,6 +50,15 @@ describe.each(['stream', 'land'] as const)('%s', (mode) => {
       [' 007 ', 'a,"b"\r\nc'],
       ['', 'NA'],
     ]);
+  });
+
+  test('makes no value of Ctrl-Z in a file of one column, and keeps dashes that are one', async () => {
+    expect(await readText('id\n---\n\u001a', { mode, columns: ['id'] })).toEqual([['---']]);
+  });
+
+  test('does not take the rows that a sort put above the header for titles', async () => {
+    const sorted = '7,Al,x\n3,Bo,x\n5,Cy,x\nid,name,note\n1,Zoë,x\n';
+    await expect(readText(sorted, { mode })).rejects.toThrow('3 rows above its header');
   });
 
   test('reads a header alone as no rows', async () => {
@@ -75,6 +85,14 @@ describe.each(['stream', 'land'] as const)('%s', (mode) => {
 });
 
 describe('irregular rows', () => {
+  test.each([
+    ['a list with ruled lines', 'List\n---------\n|id|name|\n|-------|\n|1|Zoë|\n|2|Bo|\n---------\n'],
+    ['Ctrl-Z at the end', `${clean}\u001a`],
+    ['Ctrl-Z after trailing separators', 'id,name\n1,Zoë,\n2,Bo,\n\u001a'],
+  ])('finds no fault in %s', async (_, content) => {
+    expect(await readText(content, { mode: 'land' })).toEqual(people);
+  });
+
   test.each([
     ['too few cells', '3'],
     ['too many cells', '3,a,b,c'],

@@ -16,6 +16,11 @@ test.each([
   ['Direct move', 'a'],
   ['NO TRANSFORMATION', 'a'],
   ['N/A', 'a'],
+  ['1-1', 'a'],
+  ['1 -> 1', 'a'],
+  ['01:01:00', 'a'],
+  ['11', '11'],
+  ['Constant 2026-01-01', { value: '2026-01-01' }],
   ['Unit Price * n', 'Unit Price * n'],
   ['Unit Price', 'Unit Price'],
   ["SQL logic: a || '!'", "a || '!'"],
@@ -51,6 +56,7 @@ test.each([
 
 test.each<[Record<string, string>, string]>([
   [{ Rule: 'upper(a' }, 'syntax A2'],
+  [{ Rule: '2026-01-01', 'Source Column': 'a' }, 'invalid-value A2'],
   [{ Rule: 'case when a then' }, 'syntax A2'],
   [{ Rule: "Mr ' || a" }, 'syntax A2'],
   [{ Rule: 'Unit Pricee * n' }, 'unknown-name A2'],

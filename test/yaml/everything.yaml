@@ -16,6 +16,7 @@ sources:
     separator: \t
     encoding: windows-1252
     trim: No
+    may_lack: [tax]
     nulls: [NA, null, ""]
     decimal: ","
     thousands: .

@@ -9,6 +9,8 @@ const source = (line: string) => [line, `sources:\n  s.a:\n    ${line}\n    colu
 const whole = (text: string) => [text, text] as const;
 
 const mistakes = [
+  ...['nulls: #N/A', 'nulls: NA, n/a'].map(source),
+  whole('sources:\n  s.a:\n    columns:\n      id:\n        type: text\n        label: Claim #\n'),
   ...["'paid'", '"In stock"', "'007'", "'2026-01-01'", "'true'", "''"].map((rule) => column(`a: ${rule}`)),
   ...[
     'a: { type: decimal(8,2), required: true }',

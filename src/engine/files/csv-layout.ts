@@ -1,7 +1,15 @@
 import { filledWidth, isBlank } from '../../model/blank-headers.ts';
 import type { FileRequest } from '../warehouse.ts';
-import { type CsvRecord, markEmpty, readRecords, splitCells, splitRecords, unclosedQuote } from './csv-records.ts';
-import { findHeader, matchHeaders, noHeader } from './headers.ts';
+import {
+  type CsvRecord,
+  holdsNothing,
+  markEmpty,
+  readRecords,
+  splitCells,
+  splitRecords,
+  unclosedQuote,
+} from './csv-records.ts';
+import { findHeader, type Header, matchHeaders, noHeader, refuseRowsAbove } from './headers.ts';
 import type { Heading, Reader } from './reading.ts';
 import { countLineEnds, decode, type Head, readHead, type TextFile, writeCopy } from './text-file.ts';
 
@@ -57,15 +65,18 @@ export function locateHeader(
   file: Pick<TextFile, 'name'>,
   head: Start,
 ): { separator: string; header: Row } {
-  let best: { separator: string; header: Row; matches: number } | undefined;
+  let best: (Header<Row> & { separator: string }) | undefined;
   const separators = separatorsFor(request, file, head);
   for (const separator of separators) {
     const found = findHeader(request.columns, rowsOf(head, separator));
-    if (found && found.matches > (best?.matches ?? 0)) best = { separator, header: found.row, matches: found.matches };
+    if (found && found.matches > (best?.matches ?? 0)) best = { ...found, separator };
     if (best?.matches === request.columns.length) break;
   }
-  if (best?.header.runaway) throw unclosedQuote(file.name, best.header.line);
-  if (best) return best;
+  if (best?.row.runaway) throw unclosedQuote(file.name, best.row.line);
+  if (best) {
+    refuseRowsAbove(file.name, best);
+    return { separator: best.separator, header: best.row };
+  }
   const first = splitRecords(head.text, separators[0] ?? ',', true).next().value;
   if (first?.runaway) throw unclosedQuote(file.name, first.line);
   const hint = head.text.includes('\0')
@@ -79,8 +90,8 @@ function widthOfRows(head: Start, separator: string, header: Row): number {
   const usual = header.cells.length;
   const named = filledWidth(header.cells);
   let width: number | undefined;
-  for (const { line, cells } of rowsOf(head, separator)) {
-    if (line <= header.line || cells.every(isBlank)) continue;
+  for (const { line, text, cells } of rowsOf(head, separator)) {
+    if (line <= header.line || holdsNothing(text, separator)) continue;
     width ??= cells.length;
     if (width === usual || width < named || cells.length !== width || !cells.slice(usual).every(isBlank)) return usual;
   }

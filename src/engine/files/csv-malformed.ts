@@ -1,6 +1,5 @@
-import { isBlank } from '../../model/blank-headers.ts';
 import type { CsvFile } from './csv-layout.ts';
-import { readRecords, splitCells, unclosedQuote } from './csv-records.ts';
+import { holdsNothing, readRecords, unclosedQuote } from './csv-records.ts';
 
 export interface MalformedRow {
   readonly text: string;
@@ -30,7 +29,7 @@ export async function* findMalformed(file: CsvFile, positions: readonly number[]
       const rejected = (positions[next] ?? Infinity) <= start + 1;
       if (rejected) next++;
       else delivered++;
-      if (rejected && !splitCells(text, separator).every(isBlank)) found.push({ text, line, after: delivered });
+      if (rejected && !holdsNothing(text, separator)) found.push({ text, line, after: delivered });
     }
     yield found;
   }

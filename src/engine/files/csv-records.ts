@@ -1,3 +1,4 @@
+import { isBlank } from '../../model/blank-headers.ts';
 import { MapwrightError } from '../../model/errors.ts';
 import { escapePattern } from '../../model/escape-pattern.ts';
 import { countLineEnds, decode, type TextFile } from './text-file.ts';
@@ -12,6 +13,12 @@ export interface CsvRecord {
   /** A quote in it is never closed, or is closed in the middle of a cell on a later line. */
   readonly runaway: boolean;
 }
+
+/** A line that a report draws between its rows, such as `|-----|`. Every engine reads this pattern alike. */
+export const ruledLine = '^[-=+| ]*(?:---|===)[-=+| ]*$';
+
+/** Ctrl-Z, with which `copy` on Windows ends the files that it joins. */
+const endMark = '\u001a';
 
 export const maxRowLength = 16 * 1024 * 1024;
 
@@ -87,6 +94,12 @@ export function splitCells(row: string, separator: string): string[] {
   }
   return cells;
 }
+
+const ruled = new RegExp(ruledLine);
+
+/** Whether a row with the wrong number of cells can be passed over. */
+export const holdsNothing = (row: string, separator: string): boolean =>
+  row === endMark || ruled.test(row) || splitCells(row, separator).every(isBlank);
 
 /** Blank, like the cell that it stands for. The engine tells `""` from nothing only if it may also forgive extra cells. */
 export const emptyMark = '\f\f';

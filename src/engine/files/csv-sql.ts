@@ -37,7 +37,7 @@ export function isDataRow(files: CsvGroup): string {
   const cells = cellNames(layout);
   const headers = layout.headers.slice(0, layout.width);
   // Naming every cell also makes the reader check the encoding of those that nothing else reads.
-  const filled = `regexp_matches(concat(${cells.join(', ')}), '[^\\s\\x{A0}]')`;
+  const filled = `regexp_matches(concat(${cells.join(', ')}), '[^\\s\\x{A0}\\x{1A}]')`;
   const asSaved = (place: number) => (layout.tellsEmpty ? `replace(c${place}, '${emptyMark}', '')` : `c${place}`);
   const repeats = headers.map((header, place) =>
     place === 0

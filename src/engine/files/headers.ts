@@ -1,4 +1,4 @@
-import { isBlank, nameByPlace } from '../../model/blank-headers.ts';
+import { filledWidth, isBlank, nameByPlace } from '../../model/blank-headers.ts';
 import { DataError, MapwrightError } from '../../model/errors.ts';
 import { nameKey } from '../../model/names.ts';
 import type { FileRequest } from '../warehouse.ts';
@@ -59,15 +59,25 @@ export function matchHeaders(columns: Declared, headers: readonly string[], file
   return { file, headers, places };
 }
 
+interface Cells {
+  readonly cells: readonly string[];
+}
+
+export interface Header<Row extends Cells> {
+  readonly row: Row;
+  /** How many declared columns it names. */
+  readonly matches: number;
+  readonly above: readonly Cells['cells'][];
+}
+
 /** The first of the rows that name most declared columns, or nothing if none names any. */
-export function findHeader<Row extends { readonly cells: readonly string[] }>(
-  columns: Declared,
-  rows: Iterable<Row>,
-): { readonly row: Row; readonly matches: number } | undefined {
+export function findHeader<Row extends Cells>(columns: Declared, rows: Iterable<Row>): Header<Row> | undefined {
   let best: { row: Row; matches: number; place: number } | undefined;
+  const seen: Row['cells'][] = [];
   let place = 0;
   for (const row of rows) {
     if (row.cells.every(isBlank)) continue;
+    seen.push(row.cells);
     const matches = claims(columns, row.cells).filter((places) => places.length > 0).length;
     if (matches > (best?.matches ?? 0)) {
       // A likely header with rows below it stands: to pass it over for a better one would drop those rows as titles.
@@ -76,7 +86,24 @@ export function findHeader<Row extends { readonly cells: readonly string[] }>(
     }
     if (matches === columns.length || place++ === maxTitleRows) break;
   }
-  return best;
+  return best && { ...best, above: seen.slice(0, best.place) };
+}
+
+export const isNumberOrDate = (cell: string): boolean => /^[+-]?\d[\d.,:/ TZ+-]*$/.test(cell.trim());
+
+/** A sort that took the header along leaves rows above it, which would be lost as titles. Two may be totals. */
+export function refuseRowsAbove(file: string, { row, above }: Header<Cells>): void {
+  const width = filledWidth(row.cells);
+  const isLikeData = (cells: readonly string[]) =>
+    filledWidth(cells) === width &&
+    cells.filter((cell) => !isBlank(cell)).length > Math.max(2, width / 2) &&
+    cells.some(isNumberOrDate);
+  const { length } = above.filter(isLikeData);
+  if (length < 3) return;
+  throw new MapwrightError(
+    `${file} has ${length} rows above its header that look like data, as after a sort.`,
+    'Move the header above them, or remove them if they are titles.',
+  );
 }
 
 export function noHeader(request: FileRequest, file: string, firstRow: string | undefined, hint: string): Error {

@@ -43,6 +43,7 @@ export function notJsonLines(file: Pick<DataFile, 'name'>): MapwrightError {
 }
 
 export const objectKeys = "case when regexp_matches(text, '^\\s*\\{') and json_valid(text) then json_keys(text) end";
+export const isFilledLine = "regexp_matches(text, '[^\\s\\x{1A}]')";
 export const uniqueKeys = 'if(list_unique(keys) = len(keys), keys, null)';
 
 /** Stores each line that is not blank, with its keys if it is one object that repeats no key. */
@@ -57,7 +58,7 @@ function storeLines({ session }: Reader, files: readonly DataFile[], table: stri
      from (
        select *, ${objectKeys} as keys
        from (select file_index, ${line} as line, ltrim(text, chr(65279)) as text from ${lines} with ordinality)
-       where regexp_matches(text, '\\S')
+       where ${isFilledLine}
      )`,
   );
 }

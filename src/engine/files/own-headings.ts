@@ -5,7 +5,7 @@ import type { FileRequest, OwnHeading } from '../warehouse.ts';
 import { rowsOf, separatorsFor } from './csv-layout.ts';
 import { unclosedQuote } from './csv-records.ts';
 import { commonFormat, findFiles } from './find-files.ts';
-import { maxTitleRows, noHeader } from './headers.ts';
+import { isNumberOrDate, maxTitleRows, noHeader } from './headers.ts';
 import { readFiles } from './open-file.ts';
 import type { DataFile, Reader } from './reading.ts';
 import { readHead, textFile } from './text-file.ts';
@@ -46,7 +46,7 @@ function headerPlace(rows: readonly Row[]): number {
 /** Numbers and dates are names only where they go with a word, as years or as a rising series. */
 function holdsValues({ cells }: Row): boolean {
   const filled = cells.map((cell) => cell.trim()).filter(Boolean);
-  const values = filled.filter((cell) => /^[+-]?\d[\d.,:/ TZ+-]*$/.test(cell));
+  const values = filled.filter(isNumberOrDate);
   if (values.length === 0) return false;
   if (values[0] === filled[0]) return true;
   if (values.every((cell) => /^(?:19|20)\d\d$/.test(cell))) return false;

@@ -40,7 +40,7 @@ export function commonType(engineTypes: readonly string[]): { readonly type: Typ
   const found = [...new Set(engineTypes)].map(storedType);
   const [only = types.text] = found;
   const widened = engineTypes.some((spelling) => storedColumn('', spelling).widened);
-  if (found.length <= 1) return { type: only, cast: widened ? `::${typeName(only)}` : '' };
+  if (found.length <= 1) return { type: only, cast: widened || found.length === 0 ? `::${typeName(only)}` : '' };
   const type = widestExact(found) ?? types.text;
   return { type, cast: `::${typeName(type)}` };
 }

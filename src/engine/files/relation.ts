@@ -1,4 +1,5 @@
 import { isBlank } from '../../model/blank-headers.ts';
+import { mayLack } from '../../model/file-format.ts';
 import { nearest } from '../../model/names.ts';
 import { fileColumns, type Relation, type StoredColumn } from '../../model/stored.ts';
 import { types } from '../../model/type.ts';
@@ -18,7 +19,7 @@ function whereMissing(column: string, heading: Heading | undefined): string {
 }
 
 /**
- * The relation of a reading, with the declared columns that every file has, and the list that selects them from it.
+ * The relation of a reading, with the declared columns that no file is missing, and the list that selects them from it.
  * `storable` gives another name to a column whose own the engine refuses.
  */
 export function relationOf(
@@ -32,9 +33,10 @@ export function relationOf(
   const lacking = new Map<string, Heading>();
   const taken = new Set<string>(Object.values(fileColumns));
   const selected: string[] = [];
-  for (const [index, { name }] of request.columns.entries()) {
+  for (const [index, column] of request.columns.entries()) {
+    const { name } = column;
     const heading = headings.find(({ places }) => places[index] === undefined);
-    if (heading) {
+    if (heading && !mayLack(request.settings, column)) {
       lacking.set(name, heading);
       continue;
     }

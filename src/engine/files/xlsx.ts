@@ -2,7 +2,7 @@ import { isBlank } from '../../model/blank-headers.ts';
 import { MapwrightError } from '../../model/errors.ts';
 import { nameKey, suggest } from '../../model/names.ts';
 import type { FileRequest } from '../warehouse.ts';
-import { findHeader, listed, matchHeaders, noHeader } from './headers.ts';
+import { findHeader, listed, matchHeaders, noHeader, refuseRowsAbove } from './headers.ts';
 import { type DataFile, fileNameSql, type Heading, pathList, type Reader, type Reading } from './reading.ts';
 import { writeCopy } from './text-file.ts';
 import { readWorkbook, type SheetRow, type Worksheet } from './xlsx-workbook.ts';
@@ -31,7 +31,7 @@ async function chooseSheet(request: FileRequest, file: DataFile): Promise<{ shee
   const sheets = await candidateSheets(request, file);
   const headed = sheets.flatMap((sheet) => {
     const found = findHeader(request.columns, sheet.rows());
-    return found ? [{ sheet, header: found.row, matches: found.matches }] : [];
+    return found ? [{ ...found, sheet }] : [];
   });
   const most = Math.max(...headed.map(({ matches }) => matches));
   const best = headed.filter(({ matches }) => matches === most);
@@ -41,7 +41,11 @@ async function chooseSheet(request: FileRequest, file: DataFile): Promise<{ shee
       'Set `sheet` on the source to the one to read.',
     );
   }
-  if (best[0]) return best[0];
+  const [chosen] = best;
+  if (chosen) {
+    refuseRowsAbove(file.name, chosen);
+    return { sheet: chosen.sheet, header: chosen.row };
+  }
   const hint = 'Add a header row, give each column the `label` that the sheet uses, or set `sheet` if it is hidden.';
   throw noHeader(request, file.name, firstRow(sheets), hint);
 }

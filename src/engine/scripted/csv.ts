@@ -1,5 +1,6 @@
 import { accentForms, nameKey } from '../../model/names.ts';
 import { inspectCsv, type Layout, separatorsFor } from '../files/csv-layout.ts';
+import { ruledLine } from '../files/csv-records.ts';
 import { textFile } from '../files/text-file.ts';
 import { complaint, named, type ScriptedReading, type Scripting, unscriptable } from './reading.ts';
 import { wholeText } from './whole-text.ts';
@@ -123,6 +124,7 @@ export async function scriptCsv(scripting: Scripting): Promise<ScriptedReading> 
       `where case when not whole or (ends > 1 and not tidy) then ${complaint(scripting, 'has a quote that is never closed, or is out of place.')}`,
       `  when header is null then ${complaint(scripting, `does not have the header that this script was built for, on line ${skip}: ${headers.join(separator)}. ${again}`)}`,
       `  when last_line <= ${skip} or ${like(`coalesce(array_to_string(cells, ''), '')`, '^[\\s\u00a0]*$')} and tidy then false`,
+      `  when written = chr(26) or not (${regular}) and ${like('written', ruledLine)} then false`,
       `  when ${regular} and ${bare('cells')} = ${bare('header')}${headers.length > 1 ? ` and ${others('cells')} = ${others('header')} then false` : ` then ${complaint(scripting, 'repeats its header among its rows.')}`}`,
       ...(width === headers.length
         ? []
@@ -134,8 +136,10 @@ export async function scriptCsv(scripting: Scripting): Promise<ScriptedReading> 
     named(
       'parsed',
       'select',
-      ...places.flatMap((place, index) =>
-        place === undefined ? [] : `  case when regular then cells[${place + 1}] end as d${index},`,
+      ...places.map((place, index) =>
+        place === undefined
+          ? `  cast(null as text) as d${index},`
+          : `  case when regular then cells[${place + 1}] end as d${index},`,
       ),
       '  _file, row_number() over (partition by _file order by place) as _row,',
       '  case when not regular then written end as _malformed,',

@@ -1,5 +1,6 @@
+import { mayLack } from '../../model/file-format.ts';
 import { nameKey } from '../../model/names.ts';
-import { objectKeys, readJsonLines, selectValues, spellingsOf, uniqueKeys } from '../files/json-lines.ts';
+import { isFilledLine, objectKeys, readJsonLines, selectValues, spellingsOf, uniqueKeys } from '../files/json-lines.ts';
 import { complaint, named, type ScriptedReading, type Scripting, unscriptable } from './reading.ts';
 import { wholeText } from './whole-text.ts';
 
@@ -12,15 +13,24 @@ export async function scriptJsonLines(scripting: Scripting): Promise<ScriptedRea
     files.length > 0
       ? await readJsonLines(scripting, files)
       : { headings: [{ file: path, headers, places: headers.map((_, place) => place) }] };
-  const [spellings = [], ...others] = headings.map(spellingsOf);
+  const optional = request.columns.map((column) => mayLack(request.settings, column));
+  const found = headings.map(spellingsOf);
+  // A key that a file may lack is looked for as the other files spell it, or else as it is declared.
+  const anywhere = (index: number) =>
+    found.map((keys) => keys[index]).find((keys) => keys?.length) ?? headers.slice(index, index + 1);
+  const [spellings = [], ...others] = found.map((ofFile) =>
+    ofFile.map((keys, index) => (keys.length === 0 && optional[index] ? anywhere(index) : keys)),
+  );
   if (others.some((other) => JSON.stringify(other) !== JSON.stringify(spellings)))
     throw unscriptable(scripting, 'its files differ in their keys', 'Give them the same keys');
 
   const list = (keys: readonly string[]) => `[${keys.map(dialect.text).join(', ')}]`;
   const meant = request.columns.flatMap(({ name, label }) => [name, label ?? []].flat().map(nameKey));
-  const known = [...new Set(headings.flatMap((heading) => heading.headers))];
+  const known = [...new Set([...headings.flatMap((heading) => heading.headers), ...spellings.flat()])];
   const tests = [
-    ...spellings.flatMap((keys) => (keys.length > 0 ? `list_has_any(seen, ${list(keys)})` : [])),
+    ...spellings.flatMap((keys, index) =>
+      keys.length > 0 && !optional[index] ? `list_has_any(seen, ${list(keys)})` : [],
+    ),
     `len(list_filter(seen, lambda key: key not in ${list(known)} and lower(regexp_replace(nfc_normalize(key), '[\\s_]', '', 'g')) in ${list(meant)})) = 0`,
   ];
   const queries = [
@@ -33,7 +43,7 @@ export async function scriptJsonLines(scripting: Scripting): Promise<ScriptedRea
     named(
       'objects',
       `select file_index, line, text, ${uniqueKeys} as keys`,
-      `from (select *, ${objectKeys} as keys from lines where regexp_matches(text, '\\S'))`,
+      `from (select *, ${objectKeys} as keys from lines where ${isFilledLine})`,
     ),
     named(
       'verified',

@@ -97,6 +97,7 @@ function unsaid(dataset: CheckedDataset): string[] {
     if (definition[key]) lost.push(`\`${key}\``);
   for (const key of ['encoding', 'separator', 'sheet', 'trim'] as const)
     if (definition.file?.[key] !== undefined) lost.push(`\`${key}\``);
+  if (definition.file?.mayLack) lost.push('`may_lack`');
   for (const { field, spelling, default: given } of contract) {
     if (given) lost.push(`the default of ${field.name}`);
     if (spelling.format && !javaFormat(spelling.format.written)) lost.push(`the format of ${field.name}`);

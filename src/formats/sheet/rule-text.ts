@@ -9,8 +9,9 @@ const phrases = (list: string) => {
   return (text: string) => text !== '' && text.length < 60 && pattern.test(text);
 };
 
+/** A spreadsheet takes `1:1` for a time of day. */
 export const isCopyPhrase = phrases(
-  '(?:direct|straight|1 : 1|1 to 1|one to one)(?: (?:move|map|mapping|mapped|copy|load|pull|through))?(?: from source| no transformation)?|copy(?: as is| from source)?|move|as is|(?:load|move|map) as is|pass thr(?:ough|u)|same(?: as source)?|none|no (?:transformations?|transform|change)(?: (?:required|needed))?|unchanged|rename(?:d| only)?',
+  '(?:direct|straight|1 [-–:/>] 1|0?1:01(?::00)?(?: am)?|1 to 1|one to one)(?: (?:move|map|mapping|mapped|copy|load|pull|through))?(?: from source| no transformation)?|copy(?: as is| from source)?|move|as is|(?:load|move|map) as is|pass thr(?:ough|u)|same(?: as source)?|none|no (?:transformations?|transform|change)(?: (?:required|needed))?|unchanged|rename(?:d| only)?',
 );
 
 export const isSurrogatePhrase = phrases(

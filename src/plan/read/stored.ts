@@ -56,7 +56,10 @@ export function readStored(
   const raws = contract.map(({ field, spelling }) => {
     const found = relation.columns.get(field.name);
     if (!found) {
-      const hint = source ? 'Mend the data, or change the columns of the source.' : `Run \`${dataset.name}\` first.`;
+      const optional = source?.definition.file ? ' If a file may come without it, list it under `may_lack`.' : '';
+      const hint = source
+        ? `Mend the data, or change the columns of the source.${optional}`
+        : `Run \`${dataset.name}\` first.`;
       const message = `\`${dataset.name}\` lacks the column \`${field.name}\`. ${relation.whereMissing(field.name)}`;
       return {
         sql: stored(field.name, literal(null, field.type), { message, hint }),

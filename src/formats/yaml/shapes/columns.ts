@@ -3,7 +3,7 @@ import { spellsNull } from '../node.ts';
 import { decisive, field, record } from '../record.ts';
 import { converted, list, type Shape } from '../shape.ts';
 import { rawSql, rule } from './rules.ts';
-import { constant, flag, literal, mask, note, oneOf, policy, prose, word } from './scalars.ts';
+import { constant, flag, header, literal, mask, note, oneOf, policy, prose, word } from './scalars.ts';
 import { reviewFields } from './vocabulary.ts';
 
 const type = field(word, 'The type, such as `text(40)`, `integer`, `decimal(12,2)` or `date`.', decisive);
@@ -30,7 +30,7 @@ export const sourceColumn = converted(
   record({
     id: 'sourceColumn',
     noun: 'a source column',
-    fields: { type: { ...type, needed: true }, ...columnFields },
+    fields: { type: { ...type, needed: true }, ...columnFields, label: { ...columnFields.label, shape: header } },
     short: 'type',
     elsewhere: {
       mask: 'A mask belongs on a column of a target, or under `masking`.',

@@ -1,3 +1,4 @@
+import type { Position } from '../../../model/position.ts';
 import type { Findings, Scalar } from '../node.ts';
 import { intendedEnd, intendedValue, lineEnd, traps } from '../quoting.ts';
 
@@ -26,4 +27,9 @@ export function reportComment(scalar: Scalar, content: Content, { report }: Find
   const at = { file, start, end: start + whole.length };
   report(code, at, message, whole === balanced ? hint : advice, content === 'prose' ? 'warning' : 'error');
   return true;
+}
+
+/** The `#N/A` of `key: #N/A`, which has no space after its `#` as a comment has. */
+export function commentAsValue({ file: { text }, end }: Position): string | undefined {
+  return /^:[ \t]+(#[^\s#].*)/.exec(text.slice(end, lineEnd(text, end)))?.[1]?.trimEnd();
 }

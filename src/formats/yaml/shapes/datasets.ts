@@ -1,11 +1,25 @@
 import type { Text } from '../../../model/position.ts';
 import type { Check, Reference, Source, Target } from '../../../model/project.ts';
+import { quoted } from '../quoting.ts';
 import { decisive, essential, field, needed, record } from '../record.ts';
 import { converted, list, named, type Shape } from '../shape.ts';
 import { sourceColumn, targetColumn } from './columns.ts';
+import { commentAsValue } from './comments.ts';
 import { sourceHistoryFields, targetHistoryFields } from './history.ts';
 import { rawSql, rule } from './rules.ts';
-import { anyScalar, flag, literal, oneOf, policy, prose, separator, someWords, threshold, word } from './scalars.ts';
+import {
+  anyScalar,
+  flag,
+  literal,
+  oneOf,
+  policy,
+  prose,
+  separator,
+  someWords,
+  threshold,
+  unbracketed,
+  word,
+} from './scalars.ts';
 import { steps } from './steps.ts';
 import { contract, order, reviewFields } from './vocabulary.ts';
 
@@ -58,6 +72,22 @@ const nullText: Shape<string> = {
   schema: () => ({ type: [...anyScalar.type, 'null'] }),
 };
 
+const nullTexts = list(nullText);
+
+/** A slip here would load the word as a value, with no fault in a column of text. */
+const nulls: Shape<readonly string[]> = {
+  read(node, key, findings) {
+    const meant = node.kind === 'empty' ? commentAsValue(node) : unbracketed(node);
+    if (meant === undefined) return nullTexts.read(node, key, findings);
+    const texts = meant.split(',').map((text) => quoted(text.trim()));
+    const hint = `Write \`nulls: [${texts.join(', ')}]\`${texts.length > 1 ? `, or for one text \`nulls: ${quoted(meant)}\`` : ''}.`;
+    if (node.kind === 'empty') findings.report('cut-by-comment', key, 'YAML reads this value as a comment.', hint);
+    else findings.report('invalid-value', node, 'Without brackets, YAML reads this as one text.', hint);
+    return undefined;
+  },
+  schema: nullTexts.schema,
+};
+
 const datasetFields = {
   label: field(prose, 'The business name. Rules may use it as a qualifier.'),
   description: field(prose, 'What the dataset holds.'),
@@ -86,7 +116,8 @@ export const source = converted(
       separator: field(separator, 'The character between cells. `tab` and `\\t` mean a tab.', ofFile),
       sheet: field(literal, 'The sheet of the workbook.', ofFile),
       trim: field(flag, 'With `false`, cells keep their outer spaces.', ofFile),
-      nulls: field(list(nullText), 'Texts that mean NULL, such as `NA`.'),
+      mayLack: field(someWords, 'The columns that are NULL in a file that does not have them.', ofFile),
+      nulls: field(nulls, 'Texts that mean NULL, such as `NA`.'),
       decimal: field(literal, 'The decimal mark of numbers in text.'),
       contract: field(contract, 'The agreement with the producer.'),
       thousands: field(literal, 'The mark between thousands of numbers in text.'),
@@ -96,12 +127,12 @@ export const source = converted(
     exclusive: ['file', 'sql'],
     elsewhere: { on_error: 'Put it on a column, on a target, or in `mapwright.yaml`.' },
   }),
-  ({ file: path, encoding, separator, sheet, trim, columns, ...values }, name, { report }): Source => {
+  ({ file: path, encoding, separator, sheet, trim, mayLack, columns, ...values }, name, { report }): Source => {
     if (columns?.length === 0 && !values.broken) {
       report('missing-key', name, `\`${name.value}\` has no columns.`, 'Indent each below `columns` as `name: type`.');
       values.broken = true;
     }
-    const file = path && { path, encoding, separator, sheet, trim };
+    const file = path && { path, encoding, separator, sheet, trim, mayLack };
     return { name, columns: columns ?? [], ...(file && { file }), ...values };
   },
 );

@@ -43,6 +43,12 @@ export const word: Shape<Text> = {
 
 export const words = list(word);
 
+/** The text of `a, b`, if it was typed without quotes, and so may be meant as a list. */
+export const unbracketed = (node: Node): string | undefined =>
+  node.kind === 'scalar' && node.style === 'plain' && !node.file.cell && node.value.includes(',')
+    ? node.value
+    : undefined;
+
 /** Like `words`, where a list of none would have no meaning. */
 export const someWords = converted(words, (names, key, { report }) => {
   if (names.length > 0) return names;
@@ -87,6 +93,13 @@ export const note: Shape<Text> = {
 export const prose: Shape<string> = {
   read: (node, key, findings) => (isNothing(node) ? undefined : note.read(node, key, findings)?.value),
   schema: () => ({ type: [...anyScalar.type, 'null'] }),
+};
+
+/** A label that may choose a column of a file, so that one cut short could choose another. */
+export const header: Shape<string> = {
+  read: (node, key, findings) =>
+    node.kind === 'scalar' && reportComment(node, 'literal', findings) ? undefined : prose.read(node, key, findings),
+  schema: prose.schema,
 };
 
 export const flag = withSchema(
