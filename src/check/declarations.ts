@@ -74,10 +74,12 @@ export function listedFields(
         'unknown-name',
         name,
         `This dataset has no column \`${name.value}\`.`,
-        suggest(
-          name.value,
-          columns.map((column) => column.name),
-        ),
+        name.value.includes(',')
+          ? `A list goes in brackets: \`[${name.value}]\`.`
+          : suggest(
+              name.value,
+              columns.map((column) => column.name),
+            ),
       );
     }
     return found.slice(0, 1);

@@ -2,6 +2,7 @@ import { present } from '../model/errors.ts';
 import { lastPart, nameKey, nearest, suggest } from '../model/names.ts';
 import { type Position, type Text, within } from '../model/position.ts';
 import { types } from '../model/type.ts';
+import { typeAsRuleHint } from '../model/type-spelling.ts';
 import { builtinNamed, functionHint } from '../rule/builtins/index.ts';
 import type { RuleContext } from '../rule/check-rule.ts';
 import { type Expr, type Field, invalid, noTraits, read } from '../rule/expr.ts';
@@ -78,10 +79,11 @@ function notAColumn(row: Row, name: string, at: Position, outputs: Outputs | und
   if (builtinNamed('now')?.aliases?.includes(name.toLowerCase()))
     return { kind: 'now', type: types.timestamptz, traits: noTraits };
   if (row.incomplete || row.context.concepts.isUnreadable(name)) return invalid;
+  const isWholeRule = at.file.text.endsWith(': ', at.start) && /^[\r\n,}]?$/.test(at.file.text.charAt(at.end));
   const quoted = at.file.text[at.start] === '"' && !nearest(name, namesOf(row.columns()));
   const hint = quoted
     ? `Double quotes hold a name. Text goes in single quotes: '${name}'.`
-    : unknownHint(row, name, outputs?.fields.items);
+    : (isWholeRule && typeAsRuleHint(name)) || unknownHint(row, name, outputs?.fields.items);
   row.context.report('unknown-name', at, `There is no column \`${name}\` here.`, hint);
   return invalid;
 }

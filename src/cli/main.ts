@@ -5,17 +5,12 @@ import { allowJitTuning } from '../commands/project/jit.ts';
 import { UsageError } from '../model/errors.ts';
 import { reportFailure } from './failure.ts';
 import { createProgram } from './program.ts';
+import { asUsageError } from './usage.ts';
 
 /** Reads `--json` without the parser, because a command line that cannot be parsed is answered in JSON too. */
 function asksForJson(args: readonly string[]): boolean {
   const end = args.indexOf('--');
   return args.slice(0, end < 0 ? undefined : end).includes('--json');
-}
-
-function asUsageError({ code, message }: CommanderError): UsageError {
-  if (code === 'commander.help') return new UsageError('Name a command.');
-  const [problem = '', suggestion] = message.replace(/^error: /, '').split(/\n\((Did you mean .*)\)$/);
-  return new UsageError(problem, suggestion ?? 'Add --help to see the commands and their options.');
 }
 
 // Node has this from 22 on. It keeps what V8 compiles of the commands, for the next start.

@@ -80,7 +80,7 @@ function reviewTarget(target: CheckedTarget, project: CheckedProject, approved: 
       'Add `key: [COLUMN, …]` with the columns that tell its rows apart.',
     );
   if (!target.onError && !project.onError) {
-    const hint = 'Add `on_error: block`, `quarantine` or `warn` to it, or to mapwright.yaml for every target.';
+    const hint = 'Set `on_error` to `block`, `quarantine` or `warn`, here or in mapwright.yaml for every target.';
     report('needs-on-error', at, `\`${name}\` has no \`on_error\`, so nobody has decided what a fault does.`, hint);
   }
   if (approved && isBlank(definition.approvedBy))

@@ -18,7 +18,7 @@ const keyInText = /(?<=\b(?:[Ss]et|[Dd]eclare|a|A|its) )`(\w+)`|^`(\w+)`(?= (?:c
 /** In a mapping row, the header `Unit` alone is the target's. */
 const rewordings = new Map([
   [
-    'Declare its `unit`. A ratio has `unit: 1`.',
+    'Declare its `unit` in the source. A ratio has `unit: 1`.',
     'Declare its `Unit`: in a mapping row, that of a source column is under `Source Unit`. A ratio has the unit 1.',
   ],
 ]);

@@ -17,7 +17,8 @@ export function encodingNamed(label: string): string | undefined {
   return name === null || name === 'replacement' ? undefined : name;
 }
 
-export const encodingHint = 'Common ones are utf-8, windows-1252, iso-8859-15, utf-16le, shift_jis and gbk.';
+export const encodingHint =
+  'Common ones are utf-8, windows-1252 (“ANSI” on Western Windows), iso-8859-15, utf-16le, shift_jis and gbk.';
 
 export const isSeparator = (mark: string): boolean => /^[^"\r\n]+$/.test(mark) && Buffer.byteLength(mark) <= 4;
 

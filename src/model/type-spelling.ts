@@ -22,6 +22,12 @@ const families = new Map(
   Object.entries(spellings).flatMap(([family, names]) => names.split(',').map((name) => [name, family as Family])),
 );
 
+/** The hint for a type that stands where a rule is expected, as `id: integer` does in a target. */
+export const typeAsRuleHint = (word: string): string | undefined =>
+  families.has(word.toLowerCase())
+    ? 'That is a type. Give the column `type`, or convert a value with `cast(x as type)`.'
+    : undefined;
+
 export interface TypeProblem {
   readonly problem: string;
   readonly hint: string;
@@ -39,6 +45,8 @@ function read(spelling: string): Type | TypeProblem {
   const family = families.get(word);
   if (!family || (sizes?.[2] !== undefined && family !== 'decimal')) {
     const near = nearest(word, families.keys());
+    if (/\(\s*\d+\s*[.;]\s*\d+\s*\)/.test(spelling))
+      return { problem: `\`${spelling}\` is not a type.`, hint: 'Put a comma between the digits: `decimal(12,2)`.' };
     const hint = near ? `Did you mean \`${near}\`?` : `The types are ${Object.keys(spellings).join(', ')}.`;
     return { problem: `\`${spelling}\` is not a type.`, hint };
   }

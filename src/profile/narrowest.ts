@@ -82,7 +82,7 @@ function nearMiss(survey: Survey): Choice {
       : 'number';
   const others = filled - count;
   return staysText(
-    `${others} of its ${filled} values ${others === 1 ? 'is' : 'are'} no ${what}. If that stands for no value, list it under \`nulls\`.`,
+    `${others} of its ${filled} values ${others === 1 ? 'is' : 'are'} no ${what}. If that stands for no value, list it under \`nulls\`. If it is only spelt in another way, convert it in a rule.`,
   );
 }
 

@@ -41,7 +41,7 @@ export interface DateFormat {
   readonly pieces: readonly FormatPiece[];
 }
 
-export const formatHint = `The tokens are ${Object.keys(tokens).join(' ')}. Other letters go in double quotes.`;
+export const formatHint = `The tokens are ${Object.keys(tokens).join(' ')}. MM and DD also read one digit. Other letters go in double quotes.`;
 
 const longestFormat = 200;
 
@@ -54,6 +54,8 @@ export function parseDateFormat(written: string): DateFormat | string {
     const fixed = token ? undefined : /^(?:"([^"]*)"|[^a-z"%]|T)/i.exec(rest);
     if (token) pieces.push(token[1]);
     else if (fixed) pieces.push(fixed[1] ?? fixed[0]);
+    else if (/^yy/i.test(rest))
+      return '`YY` does not say the century. Put that into the text, and read it with `parse_date`.';
     else return `\`${/^(?:[a-z]+|..?)/i.exec(rest)?.[0]}\` is not part of a date format.`;
     rest = rest.slice(token?.[0].length ?? fixed?.[0].length);
   }

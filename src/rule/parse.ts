@@ -31,8 +31,15 @@ const leftoverHints: Readonly<Record<string, string>> = {
   '==': 'Compare with `=`.',
   '&&': 'Write `and`.',
   as: 'The column is named by its key. Write a name that holds a keyword [in brackets].',
-  ',': 'A rule gives one value.',
+  ',': 'A rule gives one value, and a fraction is written with a point.',
 };
+
+/** A formula starts with `=`, and a check may be typed without its column. */
+function startHint(tokens: Tokens): string | undefined {
+  const { key, start } = tokens.peek();
+  if (start > 0 || !/^[<>=]/.test(key)) return undefined;
+  return key === '=' ? 'A rule does not start with `=`.' : `Name the column too, as in \`amount ${key} 0\`.`;
+}
 
 class Parser {
   private readonly tokens: Tokens;
@@ -170,7 +177,11 @@ class Parser {
       tokens.expect(')');
       return inner;
     }
-    throw tokens.unexpected('a value', kind === 'keyword' ? `As a name, write it [${value}].` : undefined);
+    if (kind === 'keyword') throw tokens.unexpected('a value', `As a name, write it [${value}].`);
+    throw tokens.unexpected(
+      'a value',
+      tokens.peek(-1).key === '%' ? 'Write a name that holds `%` [in brackets].' : startHint(tokens),
+    );
   }
 
   private case(start: number): Node {

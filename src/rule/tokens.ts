@@ -29,6 +29,8 @@ const strayHints: Readonly<Record<string, string>> = {
   '‘': "Retype the curly quotes as straight ones: '…'.",
   '’': "Retype the curly quotes as straight ones: '…'.",
   '“': "Text goes in straight single quotes: '…'.",
+  '–': 'Retype the dash as a minus: `-`.',
+  '−': 'Retype the dash as a minus: `-`.',
   '`': 'Write an awkward name [in brackets].',
   ';': 'A rule is one expression, with no semicolon.',
   '{': 'Rules name columns directly. Braces belong in `sql`.',

@@ -20,6 +20,8 @@ test.each([
   [['run', '--parm', 'a=1'], 'Did you mean --param?'],
   [['run', '--param', 'a'], 'name=value'],
   [['run', '--param', 'a=1', '--param', 'a=2'], 'set twice'],
+  [['query', 'select', '1'], 'Put the SQL in quotes'],
+  [['run', '--select', 'a'], 'Name the targets after the command'],
   [['preview'], 'target'],
   [['preview', 't', '--limit', '1.5'], 'whole number'],
   [['query', 'select 1', '--format', 'xml'], 'table, csv, json'],

@@ -190,6 +190,15 @@ describe('files that cannot be read', () => {
   });
 });
 
+test('a file that is not found, or is no text, is explained', async () => {
+  write('in/people.csv.txt', clean);
+  write('book.csv', Buffer.from('PK\x03\x04\xff', 'latin1'));
+  await expect(read('in/people.csv')).rejects.toMatchObject({ hint: expect.stringContaining('has people.csv.txt') });
+  await expect(read('in\\other.csv')).rejects.toMatchObject({ hint: expect.stringContaining('write / between') });
+  await expect(read('book.csv')).rejects.toThrow('a workbook or a zip archive');
+  await expect(readText('i\u200bd\n1\n')).rejects.toThrow('`i\\u200bd`');
+});
+
 test('a path that exists is not read as a glob', async () => {
   write('p[1].csv', clean);
   write('p1.csv', 'id,name\n9,Other\n');

@@ -9,7 +9,10 @@ const source = (line: string) => [line, `sources:\n  s.a:\n    ${line}\n    colu
 const whole = (text: string) => [text, text] as const;
 
 const mistakes = [
-  ...['nulls: #N/A', 'nulls: NA, n/a'].map(source),
+  ...['nulls: #N/A', 'nulls: NA, n/a', 'path: a.csv', 'skip_rows: 2'].map(source),
+  ...['unique_key: id', 'load: scd2', 'where: id > 1'].map((line) => target(line)),
+  column('a: { rule: x, nullable: false }'),
+  whole('targets:\n  t:\n    from:s\n'),
   whole('sources:\n  s.a:\n    columns:\n      id:\n        type: text\n        label: Claim #\n'),
   ...["'paid'", '"In stock"', "'007'", "'2026-01-01'", "'true'", "''"].map((rule) => column(`a: ${rule}`)),
   ...[

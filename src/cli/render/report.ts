@@ -80,8 +80,9 @@ function tally(targets: readonly TargetResult[]): string {
     .join(', ');
 }
 
-export async function renderRun({ run_id, targets }: RunResult, colors: Colors): Promise<string> {
-  if (targets.length === 0) return 'Nothing was run.\n';
+export async function renderRun({ ok, run_id, targets }: RunResult, colors: Colors): Promise<string> {
+  const cause = ok ? ' There is no target to load in mapwright.yaml or under model/.' : '';
+  if (targets.length === 0) return `Nothing was run.${cause}\n`;
   const stopped = targets.filter(({ status }) => status === 'blocked' || status === 'failed');
   return [
     ...stopped.map((target) => renderStopped(target, faultsPerTarget, colors)),

@@ -84,12 +84,17 @@ export function pathsUnder(dir: string, top: string, report: Report): string[] {
   return paths.sort();
 }
 
+function whereProjectIs(dir: string): string {
+  if (existsSync(join(dir, 'mapwright.yml'))) return `Rename \`mapwright.yml\` to \`${settingsPath}\`.`;
+  const above = ['..', '../..'].map((up) => join(dir, up)).find((folder) => existsSync(join(folder, settingsPath)));
+  if (above) return `There is one in a folder above. Go there, or add \`-C ${withoutPasswords(above)}\`.`;
+  return 'Name the project folder with `-C DIR`, or start a project with `mapwright init`.';
+}
+
 /** `mapwright.yaml` alone, unless it cannot be read. */
 export function readSettingsFile(dir: string, report: Report): SourceFile[] {
   if (!existsSync(join(dir, settingsPath))) {
-    const hint = existsSync(join(dir, 'mapwright.yml'))
-      ? `Rename \`mapwright.yml\` to \`${settingsPath}\`.`
-      : 'Name the project folder with `-C DIR`, or start a project with `mapwright init`.';
+    const hint = whereProjectIs(dir);
     throw new MapwrightError(`There is no \`${settingsPath}\` in ${withoutPasswords(resolve(dir))}.`, hint);
   }
   const bytes = readBytes(dir, settingsPath, report);

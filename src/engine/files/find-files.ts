@@ -1,11 +1,11 @@
-import { existsSync, statSync } from 'node:fs';
-import { basename, resolve } from 'node:path';
+import { existsSync, readdirSync, statSync } from 'node:fs';
+import { basename, dirname, resolve } from 'node:path';
 import type { GlobOptions } from 'tinyglobby';
 import { isClusterPath } from '../../model/cluster-path.ts';
 import { MapwrightError } from '../../model/errors.ts';
 import { type FileFormat, formatOf } from '../../model/file-format.ts';
 import { pathFrom } from '../../model/file-names.ts';
-import { accentForms } from '../../model/names.ts';
+import { accentForms, nearest } from '../../model/names.ts';
 import { withoutPasswords } from '../../model/passwords.ts';
 import type { FileRequest } from '../warehouse.ts';
 import type { DataFile } from './reading.ts';
@@ -67,20 +67,34 @@ export async function matchingFiles({ root, settings }: FileRequest): Promise<Da
   return files;
 }
 
+function absenceHint({ root, source, settings }: FileRequest): string {
+  const pattern = settings.path.value;
+  if (/[\\\p{Cc}]/u.test(pattern)) return `In \`file\` of ${source}, write / between folders, on Windows too.`;
+  const [folder, name] = [resolve(root, dirname(pattern)), basename(pattern)];
+  const beside = existsSync(folder) && statSync(folder).isDirectory() ? readdirSync(folder) : [];
+  // Windows hides the last ending, so that `a.csv.txt` shows as `a.csv`.
+  const near = beside.find((each) => each.startsWith(`${name}.`)) ?? nearest(name, beside);
+  const cause = near === undefined ? 'Paths start from the project folder.' : `That folder has ${near}.`;
+  return `Check \`file\` of ${source}. ${cause}`;
+}
+
 /** As `matchingFiles`, where there must be one. */
 export async function findFiles(request: FileRequest): Promise<DataFile[]> {
   const files = await matchingFiles(request);
   if (files.length > 0) return files;
-  const [source, pattern] = [request.source, request.settings.path.value];
+  const pattern = request.settings.path.value;
   throw new MapwrightError(
     /[*?[{]/.test(pattern) ? `No file matches ${pattern}.` : `The file ${pattern} does not exist.`,
-    `Check \`file\` of ${source}. Paths start from the project folder.`,
+    absenceHint(request),
   );
 }
 
 function readableFormat({ name }: Pick<DataFile, 'name'>): FileFormat {
   if (/\.(xls|xlsb|ods|numbers)$/i.test(name))
-    throw new MapwrightError(`${name} is a kind of workbook that cannot be read.`, 'Save it as .xlsx or as CSV.');
+    throw new MapwrightError(
+      `${name} is a kind of workbook that cannot be read.`,
+      'Save it as .xlsx or as CSV. If it is text under that name, as from SAP, rename it to .txt.',
+    );
   if (/\.(zip|7z|bz2|xz|zst)$/i.test(name))
     throw new MapwrightError(`${name} is compressed in a way that cannot be read.`, 'Unpack it, or use gzip (.gz).');
   return formatOf(name);

@@ -9,8 +9,14 @@ type Declared = FileRequest['columns'];
 /** How many rows that are not blank may stand above a header. */
 export const maxTitleRows = 100;
 
+/** A character of no width would make a header look like the name that it fails to match. */
+const visible = (name: string) =>
+  name
+    .replace(/\p{Cc}/gu, ' ')
+    .replace(/[\u00ad\u200b\u200e\u200f\ufeff]/g, (mark) => `\\u${mark.charCodeAt(0).toString(16).padStart(4, '0')}`);
+
 export function listed(names: readonly string[]): string {
-  const shown = names.slice(0, 30).map((name) => `\`${name.replace(/\p{Cc}/gu, ' ').slice(0, 60)}\``);
+  const shown = names.slice(0, 30).map((name) => `\`${visible(name).slice(0, 60)}\``);
   return shown.join(', ') + (names.length > shown.length ? ', …' : '');
 }
 

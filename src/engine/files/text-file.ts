@@ -70,18 +70,23 @@ async function undecodable(file: TextFile, encoding: string, goodBytes: number):
   );
 }
 
+const notText = ({ name }: DataFile) =>
+  new MapwrightError(`${name} is a workbook or a zip archive, and not text.`, 'Rename it to .xlsx, or unpack it.');
+
 /** The text of a file, piece by piece, with its byte order mark. */
 export async function* decode(file: TextFile): AsyncGenerator<{ readonly text: string; readonly encoding: string }> {
   let decoder: InstanceType<typeof TextDecoder> | undefined;
   let goodBytes = 0;
   try {
     for await (const chunk of bytesOf(file)) {
+      if (!decoder && chunk.toString('latin1', 0, 4) === 'PK\x03\x04') throw notText(file);
       decoder ??= new TextDecoder(getBOMEncoding(chunk) ?? file.encoding, { fatal: true, ignoreBOM: true });
       yield { text: decoder.decode(chunk, { stream: true }), encoding: decoder.encoding };
       goodBytes += chunk.length;
     }
     if (decoder) yield { text: decoder.decode(), encoding: decoder.encoding };
   } catch (error) {
+    if (error instanceof MapwrightError) throw error;
     if (error instanceof TypeError && decoder) throw await undecodable(file, decoder.encoding, goodBytes);
     throw new MapwrightError(`${file.name} cannot be read: ${messageOf(error)}.`);
   }

@@ -1,7 +1,7 @@
 import type { Text } from '../../model/position.ts';
 import { type Entry, type Findings, isNothing, type Node } from './node.ts';
 import { type JsonSchema, type Shape, wrongKind } from './shape.ts';
-import { cutAtComma, reportStrayKey } from './stray-keys.ts';
+import { cutAtComma, lacksSpace, reportStrayKey } from './stray-keys.ts';
 
 interface Traits {
   readonly needed?: boolean;
@@ -137,7 +137,9 @@ export function record<F extends Fields>(spec: RecordSpec<F>): Shape<Values<F>> 
     if (node.kind === 'map') return readEntries(node.entries, node.flow, key, findings);
     if (node.kind === 'empty' && neededSlots.length === 0) return {};
     if (isNothing(node) && (!short || node.kind === 'empty')) return readEntries([], false, key, findings);
-    const hint = `Write its keys below it, indented, such as \`${(neededSlots[0] ?? slots[0])?.spelling}: …\`.`;
+    const hint =
+      (node.kind === 'scalar' && lacksSpace(node.value)) ||
+      `Write its keys below it, indented, such as \`${(neededSlots[0] ?? slots[0])?.spelling}: …\`.`;
     const value = short ? short.shape.read(node, key, findings) : wrongKind(node, key, findings, 'a map of keys', hint);
     if (!short || value === undefined) return { broken: true };
     const values: Record<string, unknown> = {};

@@ -1,5 +1,6 @@
 import { nameKey, nearest } from '../../model/names.ts';
 import { type Entry, type Findings, type Node, type Scalar, written } from './node.ts';
+import { ourWordFor } from './other-words.ts';
 import { traps } from './quoting.ts';
 
 interface Place {
@@ -23,6 +24,10 @@ export function likelyKey(spelling: string, keys: readonly string[]): string | u
   );
 }
 
+/** The hint for `key:value`, which YAML reads as one text. */
+export const lacksSpace = (text: string): string | undefined =>
+  /:\S/.test(text) ? `Put a space after the colon: \`${text.replace(':', ': ')}\`.` : undefined;
+
 /** Reports a key that a record does not have, and gives the one that was probably meant. */
 export function reportStrayKey(key: Scalar, value: Node, place: Place, findings: Findings): string | undefined {
   const { report, unparsed } = findings;
@@ -33,9 +38,9 @@ export function reportStrayKey(key: Scalar, value: Node, place: Place, findings:
     report('unknown-key', key, message, place.elsewhere[key.value]);
     return undefined;
   }
-  const meant = likelyKey(key.value, place.keys);
+  const meant = ourWordFor(key.value, place.keys) ?? likelyKey(key.value, place.keys);
   let hint = meant ? `Did you mean \`${meant}\`?` : `Its keys are ${place.keys.join(', ')}.`;
-  if (/:\S/.test(key.value)) hint = `Put a space after the colon: \`${key.value.replace(':', ': ')}\`.`;
+  hint = lacksSpace(key.value) ?? hint;
   if (key.value.includes('\u00a0')) hint = 'It holds a no-break space. Replace that with an ordinary space.';
   report('unknown-key', key, message, hint);
   return meant;

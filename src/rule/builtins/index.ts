@@ -1,4 +1,5 @@
 import { nearest } from '../../model/names.ts';
+import { typeAsRuleHint } from '../../model/type-spelling.ts';
 import { sums } from './arithmetic.ts';
 import type { Builtin } from './builtin.ts';
 import { calendar } from './calendar.ts';
@@ -66,6 +67,8 @@ const replacements: Readonly<Record<string, string>> = {
 export function functionHint(name: string): string {
   const replacement = Object.entries(replacements).find(([, names]) => names.split(' ').includes(name));
   if (replacement) return `Write \`${replacement[0]}\`.`;
+  const asType = typeAsRuleHint(name);
+  if (asType) return asType;
   const near = nearest(
     name,
     [...byName].filter(([, { doc }]) => doc).map(([known]) => known),

@@ -25,7 +25,7 @@ export function warnOfUndeclared(operands: readonly Expr[], unit: Unit, { vocabu
     const measure = measureOf(operand);
     if (measure?.kind !== 'undeclared' || !isNumber(operand.type) || vocabulary.unresolved.has(measure)) continue;
     vocabulary.unresolved.add(measure);
-    const hint = 'Declare its `unit`. A ratio has `unit: 1`.';
+    const hint = 'Declare its `unit` in the source. A ratio has `unit: 1`.';
     report('unit-unresolved', `\`${measure.column}\` has no unit, but meets a value in ${unit.name}.`, hint, operand);
   }
 }

@@ -24,6 +24,7 @@ const columnFields = {
   onError: field(policy, 'What a fault in this column does.'),
 };
 
+const nullable = 'A column may be NULL unless it says `required: true`.';
 const onlyForTargets = 'Only a column of a target is computed. Move it there.';
 
 export const sourceColumn = converted(
@@ -34,6 +35,7 @@ export const sourceColumn = converted(
     short: 'type',
     elsewhere: {
       mask: 'A mask belongs on a column of a target, or under `masking`.',
+      nullable,
       rule: onlyForTargets,
       value: onlyForTargets,
       sql: onlyForTargets,
@@ -64,6 +66,7 @@ const targetColumnKeys = record({
     ...reviewFields,
   },
   short: 'rule',
+  elsewhere: { nullable },
   exclusive: ['rule', 'value', 'sql', 'todo', 'surrogate', 'audit'],
 });
 

@@ -100,6 +100,8 @@ const datasetFields = {
   references: field(list(reference), 'Relationships over several columns.'),
 };
 
+const headerIsFound = 'Remove it. The header is found by the names of the columns, and titles above it are skipped.';
+
 export const source = converted(
   record({
     id: 'source',
@@ -125,7 +127,12 @@ export const source = converted(
       ...datasetFields,
     },
     exclusive: ['file', 'sql'],
-    elsewhere: { on_error: 'Put it on a column, on a target, or in `mapwright.yaml`.' },
+    elsewhere: {
+      on_error: 'Put it on a column, on a target, or in `mapwright.yaml`.',
+      header: headerIsFound,
+      skip: headerIsFound,
+      skip_rows: headerIsFound,
+    },
   }),
   ({ file: path, encoding, separator, sheet, trim, mayLack, columns, ...values }, name, { report }): Source => {
     if (columns?.length === 0 && !values.broken) {
@@ -155,6 +162,8 @@ const physical = converted(
   ({ broken: _, ...hints }) => hints,
 );
 
+const filterIsStep = 'Write it under `steps`, as `- filter: …`.';
+
 export const target = converted(
   record({
     id: 'target',
@@ -177,6 +186,7 @@ export const target = converted(
       physical: field(physical, 'Hints for how the engine stores it.'),
       ...datasetFields,
     },
+    elsewhere: { where: filterIsStep, filter: filterIsStep },
   }),
   ({ steps, ...values }, name, { report }): Target => {
     if (steps?.complete === false) values.broken = true;

@@ -2,6 +2,7 @@ import { suggest } from '../../../model/names.ts';
 import type { Text } from '../../../model/position.ts';
 import type { Threshold } from '../../../model/project.ts';
 import { type Findings, isNothing, type Node, type Scalar, spellsNull } from '../node.ts';
+import { ourWordFor } from '../other-words.ts';
 import { quoted } from '../quoting.ts';
 import { converted, type JsonSchema, list, type Shape, wrongKind } from '../shape.ts';
 import { reportComment } from './comments.ts';
@@ -116,7 +117,8 @@ export function oneOf<const T extends string>(...choices: readonly T[]): Shape<T
   const choice = converted(word, (text, key, { report }) => {
     const found = choices.find((each) => each === text.value);
     if (found) return found;
-    report('invalid-value', text, `\`${key.value}\` cannot be \`${text.value}\`.`, suggest(text.value, choices));
+    const hint = suggest(ourWordFor(text.value, choices) ?? text.value, choices);
+    report('invalid-value', text, `\`${key.value}\` cannot be \`${text.value}\`.`, hint);
     return undefined;
   });
   return withSchema(choice, { enum: choices });
