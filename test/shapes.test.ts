@@ -27,6 +27,34 @@ test.each([
   expect(large.length / small.length).toBeLessThan(6.5);
 });
 
+const number = { type: 'bigint' };
+const side = (from, more = {}) => ({ join: 'side', on: `side.id = ${from}.a`, ...more });
+
+test.each([
+  ['filters on it', () => ({ steps: [{ filter: 'a <> 0' }] }), 'a + 1', 12, 2.4],
+  ['checks it', () => ({ checks: { ordered: 'a >= b' } }), 'a + 1', 12, 2.4],
+  ['joins on it', (from) => ({ steps: [side(from)] }), 'side.n', 5, 2.4],
+  ['joins on it, and adds what that brings', (from) => ({ steps: [side(from)] }), 'a + side.n', 4, 2.4],
+  // Here each link narrows every fault before it to the rows of one side.
+  ['has a full join on it', (from) => ({ steps: [side(from, { type: 'full' })] }), 'coalesce(a, side.n)', 4, 5],
+])('twice the links, where each may spoil a value and %s, make no flood of SQL', async (_, more, rule, count, most) => {
+  async function sizeOf(length) {
+    const targets = Array.from({ length }, (_, at) => {
+      const from = at === 0 ? 'feed' : `t${at - 1}`;
+      const load = at === length - 1 ? 'table' : 'inline';
+      return [`t${at}`, { load, from, ...more(from), columns: { a: rule, b: 'b' } }];
+    });
+    const sources = {
+      feed: { file: 'feed.csv', columns: { a: number, b: number } },
+      side: { file: 'side.csv', key: ['id'], columns: { id: number, n: number } },
+    };
+    const dir = projectOf([{ sources, targets: Object.fromEntries(targets) }]);
+    expect(await build({ dir, only: 'sql' })).toMatchObject({ ok: true });
+    return readFileSync(join(dir, 'build', 'dev', 'models', `t${length - 1}.sql`), 'utf8').length;
+  }
+  expect((await sizeOf(2 * count)) / (await sizeOf(count))).toBeLessThan(most);
+});
+
 test('Teradata takes a chain of thousands of named queries', async () => {
   expect((await modelOf('derived', 3000, 'teradata')).match(/ as \($/gim).length).toBeGreaterThan(3000);
 });

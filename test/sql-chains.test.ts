@@ -71,6 +71,19 @@ describe.each(engines)('on $name', (engine) => {
     });
   });
 
+  test('joins that are each on the last tell a miss from a key that cannot be read', () => {
+    const join = (at: number) => {
+      const on = `up${at}.id = ${at === 0 ? 'feed' : `up${at - 1}`}.n`;
+      return { join: 'feed', as: `up${at}`, on, missing: 'fault' };
+    };
+    const columns = { id: 'feed.id', code: 'up13.code' };
+    return loaded({ out: { from: 'feed', steps: times(14, join), columns } }, async (rows) => {
+      expect(await rows('select * from "out" order by id')).toEqual(['1,k0', '3,gone']);
+      const faults = await rows("select fault, value from out__errors where fault <> 'duplicate_key' order by 1, 2");
+      expect(faults).toEqual(['bad_value,x', 'many_matches,5', 'no_match,32750', 'no_match,6']);
+    });
+  });
+
   test('links with more columns than Postgres selects keep their constants, and their names for SQL that a user wrote', () =>
     inSandbox(engine, async ({ rows, warehouse }) => {
       const many = (stem, count, sql) => times(count, (at) => ({ sql: sql(at), as: `${stem}${at}` }));

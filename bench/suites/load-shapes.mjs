@@ -59,6 +59,7 @@ const cases = [
   ['views in a chain', 10, (length) => shape.chain(length, 'view'), first],
   ['inline targets that filter, with a repeated key', 10, (length) => shape.withRepeat(filtering(length)), first],
   ['inline targets in a chain', 20, (length) => shape.chain(length, 'inline'), first],
+  ['joins, each on the last, with a repeated key', 3, (count) => shape.withRepeat(shape.ancestors(count)), first],
   ['branches of a case', 200, shape.branches, first],
   ['terms of a sum', 100, shape.sum, first],
   ['items of an in', 1000, shape.list, first],

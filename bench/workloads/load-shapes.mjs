@@ -67,12 +67,12 @@ function narrow(targets, { rows = 1000, code = 'text', codeOf = (row) => `k${row
   };
 }
 
-/** With `filters`, each link filters on a value that may be faulty. */
+/** With `filters`, each link filters on a value that each link before it may have spoilt. */
 export function chain(length, load, { filters = false } = {}) {
   const link = (at) => ({
     from: at === 0 ? 'feed' : `t${at - 1}`,
     key: ['id'],
-    ...(filters && { steps: [{ filter: `id <> -${at + 1}` }] }),
+    ...(filters && { steps: [{ filter: `qty <> -${at + 1}` }] }),
     columns: { id: 'id', qty: 'qty + 1' },
   });
   return narrow({ ...named(length - 1, (at) => [`t${at}`, { ...link(at), load }]), out: link(length - 1) });
@@ -91,6 +91,13 @@ export function cleanings(count) {
   const last = (at) => (at === 0 ? 'code' : `d${at - 1}`);
   const derive = named(count, (at) => [`d${at}`, `case when ${last(at)} = 'x${at}' then 'y' else ${last(at)} end`]);
   return ruled(last(count), [{ derive }, { filter: `${last(count)} <> 'z'` }]);
+}
+
+/** Each join is on a value that the last one brought. */
+export function ancestors(count) {
+  const join = (at) => ({ join: 'feed', as: `up${at}`, on: `up${at}.id = ${at === 0 ? 'feed' : `up${at - 1}`}.qty` });
+  const columns = { id: 'feed.id', code: `up${count - 1}.code` };
+  return narrow({ out: { from: 'feed', key: ['id'], steps: times(count, join), columns } });
 }
 
 /** A shape over `feed.csv` whose first row comes twice, so that its load needs every guard. */

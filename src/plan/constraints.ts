@@ -4,7 +4,7 @@ import { type Field, fieldsOf } from '../rule/expr.ts';
 import { and, coalesce, isNull, not, TRUE, text, unless, when } from '../sql/build.ts';
 import type { Sql } from '../sql/tree.ts';
 import { codeFault } from './codes.ts';
-import { anyOf, type Fault, isVoiding, settle, type Value, voided, withPolicy } from './faults.ts';
+import { anyOf, type Fault, isVoiding, type Value, withPolicy } from './faults.ts';
 import { shown } from './lower.ts';
 import { fieldValue, type Unique } from './rows.ts';
 import { comparable, type Work } from './work.ts';
@@ -32,10 +32,9 @@ export function finalValue(
   given: Value,
   { required, default: fallback, onError }: Constraints,
 ): Value {
-  const short = (test: Sql) => work.short(`${name}_faulty`, test);
   const filled = fallback
-    ? when(unless(short(voided(given.faults))), coalesce(given.sql, work.lower(fallback, field.name).sql))
-    : settle(given, short);
+    ? when(unless(work.voided(given.faults, name)), coalesce(given.sql, work.lower(fallback, field.name).sql))
+    : work.settle(given, name);
   const sql = required || given.faults.length > 0 ? work.bench.share(name, filled) : work.bench.name(name, filled);
   const faults = withPolicy(given.faults, onError);
   const asStored = given.asStored === true && sql === given.sql;
@@ -69,7 +68,7 @@ export function checkFaults(work: Work, { name, written, rule, onError }: Checke
     message: `The check \`${written}\` is false.`,
     value: seen,
   } as const;
-  const failed = work.bench.name(`${name}_failed`, and(not(result.sql), unless(voided(result.faults))));
+  const failed = work.bench.name(`${name}_failed`, and(not(result.sql), unless(work.voided(result.faults, name))));
   return withPolicy([...result.faults, { site, when: failed }], onError);
 }
 

@@ -1,4 +1,6 @@
+import { present } from '../model/errors.ts';
 import type { faultCodes } from '../model/fault-codes.ts';
+import { groupBy } from '../model/group-by.ts';
 import type { Policy } from '../model/project.ts';
 import type { Cause } from '../rule/convert/causes.ts';
 import { and, FALSE, NULL, or, TRUE, when } from '../sql/build.ts';
@@ -61,6 +63,20 @@ export function faultsOf(values: readonly Value[]): readonly Fault[] {
 export const anyOf = (faults: readonly (Fault | Charge)[]): Sql => or(...faults.map((fault) => fault.when));
 
 export const isVoiding = ({ site, voids = site.voids }: Fault): boolean => voids === true;
+
+/** A fault that has come by several ways becomes one, or their number would double wherever the ways meet. */
+export function merged(faults: readonly Fault[], share: (sql: Sql) => Sql): readonly Fault[] {
+  if (faults.length < 2) return faults;
+  const bySite = groupBy(faults, ({ site }) => site);
+  if (bySite.size === faults.length) return faults;
+  const effectOf = (fault: Fault) => `${fault.policy} ${fault.decisive === true} ${isVoiding(fault)}`;
+  return [...bySite.values()]
+    .flatMap((same) => [...groupBy(same, effectOf).values()])
+    .map((alike) => {
+      const first = present(alike[0]);
+      return alike.every(({ when }) => when === first.when) ? first : { ...first, when: share(anyOf(alike)) };
+    });
+}
 
 export const voided = (faults: readonly Fault[]): Sql =>
   faults.length === 0 ? FALSE : anyOf(faults.filter(isVoiding));

@@ -4,11 +4,11 @@ import type { Sql } from '../sql/tree.ts';
 /** An `or` of more terms than this gets a name. */
 const mostTerms = 12;
 
-/** The columns of some rows that each hold a long `or`, by its first term. */
-export type LongTests = ReadonlyMap<Sql, { readonly terms: readonly Sql[]; readonly named: Sql }>;
+/** The columns of some rows that each hold a long `or`. */
+export type LongTests = readonly { readonly terms: readonly Sql[]; readonly named: Sql }[];
 
 /**
- * A long `or` as a column, which starts from the column of an earlier one that it goes on from. Otherwise each link of
+ * A long `or` as a column, which starts from the column of an earlier one whose terms it has too. Otherwise each link of
  * a chain would list the faults of all the links before it.
  */
 export function shortened(
@@ -17,12 +17,12 @@ export function shortened(
   share: (sql: Sql) => Sql,
 ): [test: Sql, known: LongTests | undefined] {
   const terms = test.kind === 'operator' && test.operator === 'or' ? test.args : [];
-  const [first] = terms;
-  if (!first || terms.length <= mostTerms) return [test, known];
-  const earlier = known?.get(first);
-  const goesOn = earlier?.terms.every((term, index) => term === terms[index]);
-  const rest = earlier && goesOn ? [earlier.named, ...terms.slice(earlier.terms.length)] : terms;
+  if (terms.length <= mostTerms) return [test, known];
+  const own = new Set(terms);
+  const earlier = known?.findLast((each) => each.terms.every((term) => own.has(term)));
+  for (const term of earlier?.terms ?? []) own.delete(term);
+  const rest = earlier ? [earlier.named, ...own] : terms;
   if (rest.length <= mostTerms / 2) return [or(...rest), known];
   const named = share(or(...rest));
-  return [named, new Map(known).set(first, { terms, named })];
+  return [named, [...(known ?? []), { terms, named }]];
 }

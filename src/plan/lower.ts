@@ -1,6 +1,5 @@
 import { variantFor } from '../check/raw-sql.ts';
 import { MapwrightError, present } from '../model/errors.ts';
-import { groupBy } from '../model/group-by.ts';
 import type { Type } from '../model/type.ts';
 import type { CallSql } from '../rule/builtins/builtin.ts';
 import { explainConversion } from '../rule/convert/causes.ts';
@@ -28,7 +27,7 @@ import {
 } from '../sql/build.ts';
 import type { Dialect } from '../sql/dialect.ts';
 import type { Sql } from '../sql/tree.ts';
-import { anyOf, type Fault, faultsOf, noFaults, type Site, sound, type Value, voided } from './faults.ts';
+import { anyOf, type Fault, faultsOf, merged, noFaults, type Site, sound, type Value, voided } from './faults.ts';
 import type { Setting } from './setting.ts';
 
 /** Where a rule is turned into SQL. */
@@ -143,14 +142,6 @@ function whereTaken(taken: Sql, { faults }: Value, scope: Scope): Fault[] {
   return faults.map((fault) => ({ ...fault, when: scope.share(and(taken, fault.when)) }));
 }
 
-function merged(faults: readonly Fault[], scope: Scope): readonly Fault[] {
-  return [...groupBy(faults, ({ site }) => site).values()].flatMap((same) => {
-    const [first] = same;
-    const alike = same.every(({ policy, decisive }) => policy === first.policy && decisive === first.decisive);
-    return same.length > 1 && alike ? [{ ...first, when: scope.share(anyOf(same)) }] : same;
-  });
-}
-
 /** A choice in the `else` of another continues it, which takes one step where nesting takes one for each. */
 function flattened(args: readonly Expr[], scope: Scope): readonly Expr[] {
   const last = args.length % 2 ? args.at(-1) : undefined;
@@ -172,14 +163,14 @@ function lowerCase(args: readonly Expr[], scope: Scope): Value {
   const sqls = parts.map(({ sql }, index) => (isTest(index) ? scope.share(sql) : sql));
   // The place of the result that is taken. A faulty test takes none.
   const branches = parts.flatMap(({ faults }, index) => {
-    const stop = isTest(index) && voided(faults);
+    const stop = isTest(index) && voidedIn(scope, faults);
     return stop ? [...(stop === FALSE ? [] : [stop, integer(index)]), present(sqls[index]), integer(index + 1)] : [];
   });
   const taken = scope.share({ kind: 'case', args: [...branches, integer(parts.length - (parts.length % 2))] });
   const faults = parts.flatMap((part, index) =>
     index === 0 ? part.faults : whereTaken(op(isTest(index) ? '>=' : '=', taken, integer(index)), part, scope),
   );
-  return { sql: { kind: 'case', args: sqls }, faults: merged(faults, scope) };
+  return { sql: { kind: 'case', args: sqls }, faults: merged(faults, scope.share) };
 }
 
 function lowerCoalesce(args: readonly Expr[], scope: Scope): Value {
@@ -189,15 +180,15 @@ function lowerCoalesce(args: readonly Expr[], scope: Scope): Value {
   const sqls = parts.map(({ sql }) => scope.share(sql));
   // A faulty value is not a missing one: what follows it is not used.
   const stops = () =>
-    parts.map(({ faults }, at) => [or(notNull(present(sqls[at])), voided(faults)), integer(at)] as const);
+    parts.map(({ faults }, at) => [or(notNull(present(sqls[at])), voidedIn(scope, faults)), integer(at)] as const);
   // In a long list the place where it stops gets a name, or each value would spell out all those before it.
   const last = parts.length > 8 && scope.share(choose(stops(), integer(parts.length)));
   const reached = (index: number) =>
     last
       ? op('>=', last, integer(index))
-      : and(isNull(coalesce(...sqls.slice(0, index))), unless(voided(faultsOf(parts.slice(0, index)))));
+      : and(isNull(coalesce(...sqls.slice(0, index))), unless(voidedIn(scope, faultsOf(parts.slice(0, index)))));
   const faults = parts.flatMap((part, index) => (index === 0 ? part.faults : whereTaken(reached(index), part, scope)));
-  return { sql: coalesce(...sqls), faults: merged(faults, scope) };
+  return { sql: coalesce(...sqls), faults: merged(faults, scope.share) };
 }
 
 function lowerConversion(expr: Extract<Expr, { kind: 'convert' }>, scope: Scope): Value {

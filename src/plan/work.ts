@@ -4,7 +4,17 @@ import { lowerCase } from '../rule/builtins/texts.ts';
 import { type Expr, type Field, type Gather, partsOf } from '../rule/expr.ts';
 import { coalesce, FALSE, form, ordered, TRUE } from '../sql/build.ts';
 import type { Sql, Window } from '../sql/tree.ts';
-import { type Charge, deciding, type Fault, faultsOf, rejectedBy, settle, type Value } from './faults.ts';
+import {
+  type Charge,
+  deciding,
+  type Fault,
+  faultsOf,
+  merged,
+  rejectedBy,
+  settle,
+  type Value,
+  voided,
+} from './faults.ts';
 import { type LongTests, shortened } from './long-tests.ts';
 import { lower, type Scope } from './lower.ts';
 import { Bench } from './query/bench.ts';
@@ -61,7 +71,20 @@ export class Work {
   }
 
   lower(expr: Expr, subject: string): Value {
-    return lower(expr, this.scope(subject));
+    const scope = this.scope(subject);
+    const value = lower(expr, scope);
+    const faults = merged(value.faults, scope.share);
+    return faults === value.faults ? value : { ...value, faults };
+  }
+
+  /** True where one of these faults takes a value away. */
+  voided(faults: readonly Fault[], subject: string): Sql {
+    return this.short(`${subject}_faulty`, voided(faults));
+  }
+
+  /** The value, NULL wherever it could not be made. */
+  settle(value: Value, subject: string): Sql {
+    return settle(value, (test) => this.short(`${subject}_faulty`, test));
   }
 
   charge(faults: readonly Fault[]): void {
@@ -72,12 +95,12 @@ export class Work {
   decide(expr: Expr, subject: string): Value {
     const value = this.lower(expr, subject);
     this.charge(deciding(value.faults));
-    return { sql: this.bench.name(subject, settle(value)), faults: value.faults, settled: true };
+    return { sql: this.bench.name(subject, this.settle(value, subject)), faults: value.faults, settled: true };
   }
 
   /** A condition as a column that is never NULL. */
   flag(name: string, test: Sql): Sql {
-    return test === FALSE || test === TRUE ? test : this.bench.share(name, coalesce(test, FALSE));
+    return test === FALSE || test === TRUE ? test : this.bench.share(name, coalesce(this.short(name, test), FALSE));
   }
 
   /** A condition, as a column if it is a long `or`. */
@@ -90,7 +113,7 @@ export class Work {
 
   /** True where the row will not load, as far as is known so far. */
   rejected(): Sql {
-    return this.flag('rejected', this.short('faulty', rejectedBy(this.charges)));
+    return this.flag('rejected', rejectedBy(this.charges));
   }
 
   /** Computes what a window reads, and charges its faults. Windows that are prepared together see the same rows. */
@@ -118,7 +141,7 @@ export class Work {
     const window: Window = { partition: variable, order, frame };
     const share = (sql: Sql) => this.bench.share(`${subject}_part`, sql);
     return {
-      args: inputs.map((input) => share(settle(input))),
+      args: inputs.map((input) => share(this.settle(input, subject))),
       apply: (name, ...args) => share(windowCall(name, args, expr, window, this.planner.setting.dialect, share)),
     };
   }

@@ -18,9 +18,9 @@ function browsedColumnsOf(result: DuckDBResult): StoredColumn[] {
   );
 }
 
-/** About 200 converted columns. From there on, DuckDB spends longer on two of its optimisers than they can save. */
+/** About 200 converted columns. From there on, DuckDB spends longer on three of its optimisers than they can save. */
 const longestOptimised = 200_000;
-const fewerOptimisers = "set disabled_optimizers = 'projection_placement,common_subexpressions'";
+const fewerOptimisers = "set disabled_optimizers = 'projection_placement,projection_pullup,common_subexpressions'";
 
 export class DuckDbSession implements Session {
   readonly #connection: DuckDBConnection;

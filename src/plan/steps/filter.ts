@@ -2,7 +2,7 @@ import type { Definition } from '../../check/checked.ts';
 import { type Expr, fieldsOf } from '../../rule/expr.ts';
 import { and, FALSE, or, unless } from '../../sql/build.ts';
 import type { Sql } from '../../sql/tree.ts';
-import { deciding, type Fault, rejectedBy, voided } from '../faults.ts';
+import { deciding, type Fault, rejectedBy } from '../faults.ts';
 import type { Planner, Rows } from '../rows.ts';
 import { gathersIn, Work } from '../work.ts';
 
@@ -48,5 +48,5 @@ export function filter(planner: Planner, rows: Rows, rule: Expr): Rows {
       .join(', ') || 'filter',
   );
   work.charge(deciding(faults));
-  return keepWhere(work, rows, 'filter', sql, voided(faults));
+  return keepWhere(work, rows, 'filter', sql, work.voided(faults, 'filter'));
 }

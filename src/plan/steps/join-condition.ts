@@ -48,7 +48,7 @@ export function planCondition(on: Expr, joined: ReadonlySet<Field>, left: Work, 
     const [field, another] = fieldsOf(expr);
     const value = work.lower(expr, field && !another ? field.name : name);
     used[side].push(value);
-    ready.set(expr, sound(work.bench.name(name, settle(value))));
+    ready.set(expr, sound(work.bench.name(name, work.settle(value, name))));
   }
   const parts = conjuncts(on);
   parts.forEach(prepare);

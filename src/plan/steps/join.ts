@@ -19,7 +19,18 @@ import {
   when,
 } from '../../sql/build.ts';
 import type { Sql } from '../../sql/tree.ts';
-import { anyOf, deciding, type Fault, isVoiding, only, rejectedBy, type Site, type Value, voided } from '../faults.ts';
+import {
+  anyOf,
+  deciding,
+  type Fault,
+  isVoiding,
+  only,
+  rejectedBy,
+  type Site,
+  type Value,
+  voided,
+  withPolicy,
+} from '../faults.ts';
 import { Bench } from '../query/bench.ts';
 import { emit } from '../query/emit.ts';
 import type { Layer } from '../query/layer.ts';
@@ -51,6 +62,14 @@ function guardFor(
 /** Joined rows whose values in the condition cannot be read. Any miss might have been one of them. */
 function unreadableRows({ rightFaults }: Condition, { charges }: Rows): Sql {
   return or(voided(rightFaults), anyOf(charges.filter(({ site }) => site.code === 'malformed_row')));
+}
+
+/** Own rows whose values in the condition cannot be read. */
+function unreadableKeys(left: Work, { leftFaults }: Condition, alias: string): Sql {
+  const test = left.voided(leftFaults, alias);
+  // It gets a name, or it would double with each join on a value that the last one brought.
+  const isBrought = leftFaults.some(({ site }) => site.code === 'no_match' || site.code === 'many_matches');
+  return isBrought ? left.bench.name(`${alias}_faulty`, test) : test;
 }
 
 /** Adds to every row whether the joined dataset has an unreadable one. */
@@ -133,6 +152,7 @@ export function join(planner: Planner, before: Rows, step: CheckedJoin): Rows {
     several = op('>', right.bench.define(`${alias}_matches`, over(COUNT, { partition })), integer(1));
     on = and(on, op('=', right.bench.define(`${alias}_place`, over(form('row_number()'), { partition })), integer(1)));
   }
+  const unreadable = unreadableKeys(left, condition, alias);
   const [ours, theirs] = [left.done(`before_${alias}`), right.done(`prepare_${alias}`, unless(joined.aside))];
   if (guard === 'by proof') {
     const { rightOnly, ranged } = condition;
@@ -170,7 +190,6 @@ export function join(planner: Planner, before: Rows, step: CheckedJoin): Rows {
       alias,
     );
 
-  const unreadable = voided(condition.leftFaults);
   const asked =
     missing === 'fault' && !automatic ? TRUE : and(...leftKeys.map(notNull), missing === 'fault' ? TRUE : doubt);
   const missed =
@@ -201,7 +220,7 @@ export function join(planner: Planner, before: Rows, step: CheckedJoin): Rows {
     ...joined.pending,
     ...joined.charges,
   ]);
-  const ofOwnRow = deciding(condition.leftFaults).map((fault) => ({ ...fault, policy: fault.policy ?? policy }));
+  const ofOwnRow = withPolicy(deciding(condition.leftFaults), policy);
   const used = [...ofOwnRow, ...outcomes, ...ofJoinedRow];
   // Where the row's own values cannot be read, the joined ones are unknown rather than NULL.
   const unknown = only(type === 'full' && number ? notNull(number) : TRUE, ofOwnRow.filter(isVoiding));
