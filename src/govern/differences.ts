@@ -67,7 +67,8 @@ function compare(old: Thing, now: Thing): Difference[] {
     if (meanings[0] === meanings[1]) return [];
     const texts = [writtenText(old, key), writtenText(now, key)];
     const edited = !(key in now.resolved) || withoutLayout(texts[0]) !== withoutLayout(texts[1]);
-    const [before = null, after = null] = edited ? texts : meanings;
+    // A type that is not declared is still known.
+    const [before = null, after = null] = edited && facet !== 'type' ? texts : meanings;
     const rebound = !edited && columnsIn(meanings[0] ?? '') !== columnsIn(meanings[1] ?? '');
     return { ...classed(facet, old, now, key), what: snakeCase(key), before, after, old, now, edited, rebound };
   });

@@ -265,3 +265,8 @@ test('a page of entities is no pipeline, whatever they are called', () => {
   const cells = [block('a', 'entity', 'source system'), block('b', 'entity', 'output file')];
   expect(isPipeline(pagesIn(model([cells, arrow('a', 'b', '', 'endArrow=ERmany;')]))[0])).toBe(false);
 });
+
+test('a typed line divides a plain box as a drawn one does', () => {
+  const plain = box('o', 'output sales<br>key: id<br>-----<br>id<br>n: qty');
+  expect(imported(orders, plain, chain('s', 'o'))).toEqual(imported(orders, output('id\nn: qty'), chain('s', 'o')));
+});

@@ -54,6 +54,7 @@ const edits: Record<string, [definition: string, path: string, ...edits: string[
       'separator: ";"',
       'sheet: B, file: sales.xlsx',
       'trim: false',
+      'may_lack: [till]',
     ],
     ['source', sales, 'nulls: [NA]', 'decimal: ","', 'thousands: ","', 'key: [id, shop]', 'unique: [[till]]'],
     ['source', sales, 'checks: { few: till < shop }', 'references: [{ columns: [shop, till], to: raw.tills }]'],

@@ -6,7 +6,8 @@ import { renderProfile } from '../render/profile.ts';
 import { printDiagnosticsAside } from './check.ts';
 
 export async function profileAction(of: string, flags: LoadFlags & Omit<ProfileOptions, 'of'>): Promise<void> {
-  const result = await interruptible((signal) => profile({ ...flags, ...loadOptions(flags), of, signal }));
+  const { json: _json, param: _param, ...options } = flags;
+  const result = await interruptible((signal) => profile({ ...options, ...loadOptions(flags), of, signal }));
   exitWith(result);
   if (flags.json) return void (await printJson(result));
   await printDiagnosticsAside(result, flags);

@@ -16,8 +16,11 @@ function numberText(value: number, format: string, decimalPoint: string): string
     const shown = [...padded].reverse().map((code) => (code === '0' ? (digits.pop() ?? '0') : code));
     return digits.join('') + shown.reverse().join('');
   }
-  const isSmallInteger = Number.isInteger(value) && Math.abs(value) < 1e15;
-  return isSmallInteger ? String(value) : plainNumber.format(value).replace('.', decimalPoint);
+  if (Number.isSafeInteger(value)) return String(value);
+  const rounded = plainNumber.format(value);
+  // A program wrote this, and a double has lost its last digits. With an exponent it is a fault in an integer column.
+  const isCut = Number.isInteger(value) && Number(rounded) !== value;
+  return (isCut ? value.toExponential() : rounded).replace('.', decimalPoint);
 }
 
 const clockOf = (date: Date) =>

@@ -28,6 +28,7 @@ export interface Arrow {
 
 const titled = new RegExp(`^(${blockKinds.join('|')})(?::\\s*|\\s+|$)(.*)$`, 'is');
 const isLine = (cell: Cell) => shapeOf(cell) === 'line';
+const typedLine = /^ *[-_=─—]{3,} *$/m;
 const isComment = ({ style }: Cell) => /^(?:note2?|callout)$/.test(style.get('shape') ?? '');
 const byPlace = ({ geometry: a }: Cell, { geometry: b }: Cell) => a.y - b.y || a.x - b.x;
 
@@ -37,12 +38,13 @@ function blockOf(cell: Cell, children: readonly Cell[], box: Box): Block {
   const line = children.findIndex(isLine);
   const labels = (cells: readonly Cell[]) => cells.map(({ label }) => label);
   const first = [more.join('\n'), ...labels(line < 0 ? children : children.slice(0, line))];
+  const [over = '', ...under] = first.join('\n').split(typedLine);
+  const typed = under.length > 0 ? { above: [over], rows: under } : { above: undefined, rows: first };
   return {
     kind: blockKinds.find((each) => each === kind?.toLowerCase()),
     title: title.trim(),
     subject: subject.trim(),
-    above: line < 0 ? undefined : first,
-    rows: line < 0 ? first : labels(children.slice(line)),
+    ...(line < 0 ? typed : { above: first, rows: labels(children.slice(line)) }),
     cell,
     box,
     into: [],
