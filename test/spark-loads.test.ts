@@ -102,6 +102,16 @@ describe.runIf(sparkUrl)('on Spark', { timeout: 300_000 }, () => {
       expect(await sandbox.rows('select count(*) from s.items')).toEqual(['2']);
     }));
 
+  test('the folder that a full disk leaves of a new table does not stop the next run', () =>
+    inSandbox(spark, async (sandbox) => {
+      map(sandbox, { file: 'items.csv' }, {});
+      sandbox.write('items.csv', 'id,colour\n1,red\n');
+      for (const table of ['meta/held', 'meta/state', 't/items']) sandbox.path(`store/${table}/_delta_log/none`);
+      for (const schema of ['meta', 't'])
+        await sandbox.warehouse.execute(`create schema ${schema} location 'file://${sandbox.path(`store/${schema}`)}'`);
+      expect((await run(sandbox.project)).targets[0]).toMatchObject({ status: 'loaded', inserted: 1 });
+    }));
+
   test('two runs at once take turns', () =>
     inSandbox(spark, async (sandbox) => {
       map(sandbox, { file: 'items.csv' }, { load: 'append' });

@@ -47,7 +47,7 @@ export interface Scope {
 
 export function rawFor<Reference>(
   sql: RawText<Reference>,
-  { name }: Dialect,
+  { name, written }: Dialect,
   subject: string,
 ): RawText<Reference>[string] {
   const variant = variantFor(sql, name);
@@ -56,7 +56,7 @@ export function rawFor<Reference>(
       `The \`sql\` of \`${subject}\` has nothing for ${name}.`,
       `Add \`${name}\` or \`default\` to it.`,
     );
-  return variant;
+  return written ? { ...variant, texts: variant.texts.map(written) } : variant;
 }
 
 /** Several values as one text, for a message. */

@@ -58,6 +58,8 @@ export interface Dialect {
   /** A name as it is written in SQL: in quotes only where it must be. */
   readonly identifier: (name: string) => string;
   readonly text: (value: string) => string;
+  /** SQL that a user wrote, changed where the engine would not take a text in it as written. */
+  readonly written?: (sql: string) => string;
   readonly type: (type: Type) => string;
   /** A constant, where the standard spelling would not do. */
   readonly literal?: (value: string, type: Type) => string | undefined;

@@ -57,6 +57,10 @@ function refusal(details: string, { reason = '', facts = {} }: Messages['ErrorIn
     );
   }
   if (condition === 'OPERATION_CANCELED') return interrupted();
+  if (condition === 'TASK_WRITE_FAILED' || message === 'No space left on device') {
+    const hint = "The store may be full, or refuse the write. The server's log has the cause.";
+    return new DataError(message, hint, new MapwrightError('Spark could not write its files.', hint));
+  }
   const lacksDelta = condition === 'DATA_SOURCE_NOT_FOUND' && /: delta\b/i.test(message);
   if (lacksDelta || condition.startsWith('DELTA_CONFIGURE_SPARK_SESSION')) return noDelta();
   return new (aboutStatement.test(facts.sqlState ?? '') ? MapwrightError : DataError)(message);

@@ -1,3 +1,4 @@
+import { withTextsKept } from '../../sql/spark/quote.ts';
 import { notAQuery, type Rows, type Session } from '../warehouse.ts';
 import { arrowOf, rowsOf } from './cells.ts';
 import type { Connection } from './connection.ts';
@@ -65,7 +66,7 @@ export class SparkSession implements Session {
   }
 
   async *browse(sql: string): AsyncIterable<Rows> {
-    const [statement = '', another] = splitStatements(sql);
+    const [statement = '', another] = splitStatements(withTextsKept(sql));
     if (another || !(isQuery(statement) || /^(?:explain|show|describe|desc)\b/i.test(statement))) {
       throw notAQuery('Write one SELECT, EXPLAIN, SHOW or DESCRIBE.');
     }

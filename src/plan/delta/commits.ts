@@ -2,7 +2,7 @@ import { hash } from 'node:crypto';
 import { present } from '../../model/errors.ts';
 import { metaSchema } from '../../model/placement.ts';
 import type { StoredTable, TableName } from '../../model/stored.ts';
-import { isTemporary } from '../../sql/spark/statements.ts';
+import { isTemporary, noRows } from '../../sql/spark/statements.ts';
 import type { Comments, FileLayout } from '../../sql/spark/tree.ts';
 import { sparkType } from '../../sql/spark/types.ts';
 import type { ColumnDefinition, ObjectKind, Query, Statement } from '../../sql/tree.ts';
@@ -53,7 +53,8 @@ function writtenAnew(pending: Pending, draft: Draft, ifThere: 'fail' | 'keep' | 
   const files = pending.files ?? { partitionBy: isKept(found?.partitionBy), clusterBy: isKept(found?.clusterBy) };
   const theirs = Object.entries(found?.kind === 'table' ? (found.properties ?? {}) : {});
   const properties = Object.fromEntries(theirs.filter(([name]) => !derived.test(name)));
-  const rows = ownRows(takeAll(draft));
+  // A creation that fails leaves a folder, which Delta reuses only for a table that is made from a query.
+  const rows = ownRows(takeAll(draft)) ?? (ifThere === 'fail' ? noRows(columns) : undefined);
   // A table that keeps its rows may have columns that others added and described.
   const described = (pending.created ? [] : (found?.columns ?? [])).flatMap(({ name, comment }) =>
     comment && isKept([name]).length > 0 ? [[name, comment] as const] : [],

@@ -3,7 +3,7 @@ import type { Dialect } from '../dialect.ts';
 import { type Fencing, withFences } from '../fences.ts';
 import { isBareName } from '../keywords.ts';
 import { sparkSpelling, sparkWindow } from './forms.ts';
-import { quoteName, quoteText } from './quote.ts';
+import { quoteName, quoteText, withTextsKept } from './quote.ts';
 import { sparkGrammar } from './statements.ts';
 import { sparkLiteral, sparkType } from './types.ts';
 
@@ -44,6 +44,7 @@ export const spark: Dialect = {
   temporarySchema: '',
   identifier: (name) => (isBareName(name) && !reserved.has(name) ? name : quoteName(name)),
   text: quoteText,
+  written: withTextsKept,
   type: sparkType,
   literal: sparkLiteral,
   spelling: sparkSpelling,

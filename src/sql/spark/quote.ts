@@ -15,3 +15,10 @@ export function quoteText(text: string): string {
     .replace(/\p{Cc}/gu, (control) => escapes[control] ?? `\\u${control.charCodeAt(0).toString(16).padStart(4, '0')}`);
   return `'${escaped}'`;
 }
+
+/** Raw strings, names and comments are matched so that a quote in them opens nothing. */
+const quoted = /(?<!\w)[rR](?:'[^']*'|"[^"]*")|`[^`]*`|--.*|\/\*[\s\S]*?\*\/|(['"])(?:\\[\s\S]|(?!\1)[^\\])*\1/g;
+
+/** SQL that a user wrote, with `${name}` in its texts kept as text. */
+export const withTextsKept = (sql: string): string =>
+  sql.replace(quoted, (piece, quote) => (quote ? piece.replace(/(?<=\$)\{/g, '\\{') : piece));
