@@ -1,5 +1,6 @@
 import type { TableName } from '../model/stored.ts';
 import { type Type, types } from '../model/type.ts';
+import { notTrue, withoutNeedlessTerms } from './needless-terms.ts';
 import type { ColumnRef, Form, From, Operator, Output, Query, Respelling, Select, Sql, Window } from './tree.ts';
 
 export const column = (name: string, table?: string): ColumnRef =>
@@ -64,7 +65,7 @@ export const not = (test: Sql): Sql => form('not $1', test);
 /** True where the test is false or NULL. */
 export function unless(test: Sql): Sql {
   if (test === TRUE || test === FALSE) return test === TRUE ? FALSE : TRUE;
-  return form('$1 is not true', test);
+  return form(notTrue, withoutNeedlessTerms(test));
 }
 
 /** The result of the first branch whose test is true. Branches that constants decide are left out. */
@@ -76,7 +77,7 @@ export function choose(branches: readonly (readonly [test: Sql, result: Sql])[],
       last = result;
       break;
     }
-    if (test !== FALSE) args.push(test, result);
+    if (test !== FALSE) args.push(withoutNeedlessTerms(test), result);
   }
   if (args.length === 0) return last ?? NULL;
   return { kind: 'case', args: last ? [...args, last] : args };

@@ -2,6 +2,7 @@ import { present } from '../model/errors.ts';
 import type { Type } from '../model/type.ts';
 import type { Dialect } from './dialect.ts';
 import { Inexpressible } from './inexpressible.ts';
+import { joined, type Layout, lineWidth } from './layout.ts';
 import { Tightness, templateOf } from './template.ts';
 import type { Form, FrameBound, Operator, Ordering, Query, Respelling, Sql, Window } from './tree.ts';
 
@@ -25,6 +26,18 @@ function frameBound(bound: FrameBound, unbounded: string): string {
   return bound === 0 ? 'current row' : `${Math.abs(bound)} ${bound < 0 ? 'preceding' : 'following'}`;
 }
 
+/** The lines of a CASE. The result of a long test is put below it, where it can be seen. */
+function branches(parts: readonly string[]): string[] {
+  const lines: string[] = [];
+  for (let at = 0; at < parts.length; at += 2) {
+    const [test = '', result] = [parts[at], parts[at + 1]];
+    if (result === undefined) lines.push(`else ${test}`);
+    else if (test.length > lineWidth) lines.push(`when ${test}`, `then ${result}`);
+    else lines.push(`when ${test} then ${result}`);
+  }
+  return lines;
+}
+
 export interface ExpressionPrinter {
   /** As a value, such as an item of a select list. */
   expression(sql: Sql): string;
@@ -33,21 +46,12 @@ export interface ExpressionPrinter {
   ordering(ordering: Ordering): string;
 }
 
-/** How the printer of queries lays out what may need several lines. */
-export interface Layout {
-  subquery(query: Query): string;
-  deeper<Item>(items: readonly Item[], print: (item: Item) => string): string[];
-  fitted(open: string, texts: readonly string[], comma: string, close: string): string;
-}
-
-/** As `join`, which would copy a text again at each level that it is nested in. */
-export function joined(texts: readonly string[], separator: string): string {
-  let whole = texts[0] ?? '';
-  for (let index = 1; index < texts.length; index++) whole += separator + texts[index];
-  return whole;
-}
-
-export function expressionPrinter(dialect: Dialect, name: Dialect['identifier'], layout: Layout): ExpressionPrinter {
+export function expressionPrinter(
+  dialect: Dialect,
+  name: Dialect['identifier'],
+  layout: Layout,
+  subquery: (query: Query) => string,
+): ExpressionPrinter {
   function spellingOf(form: Form): Respelling {
     const named = dialect.name === 'databricks' ? 'spark' : dialect.name;
     const spelling = dialect.spelling ? dialect.spelling(form) : typeof form === 'string' ? form : form[named];
@@ -91,6 +95,11 @@ export function expressionPrinter(dialect: Dialect, name: Dialect['identifier'],
 
   function operation(operator: Operator, args: readonly Sql[]): string {
     const own = operatorTightness[operator];
+    if (operator === 'and' || operator === 'or') {
+      // An `and` inside an `or` gets brackets too, for the reader.
+      const tests = layout.deeper(args, (arg) => operand(arg, Tightness.not));
+      return layout.filled(tests, '', `${operator} `);
+    }
     // Engines rank `||` differently among the other operators.
     const needed = operator === '||' ? Tightness.atom : own + 1;
     const first = own >= Tightness.sum ? own : needed;
@@ -128,23 +137,18 @@ export function expressionPrinter(dialect: Dialect, name: Dialect['identifier'],
         let printed = present(texts[0]);
         let index = 0;
         for (const { arg, enclosed } of slots) {
-          if (arg === 'all') printed += joined(sql.args.map(expression), ', ');
+          if (arg === 'all') printed += layout.enclosed(layout.deeper(sql.args, expression));
           else printed += operand(present(sql.args[arg]), enclosed ? 0 : Tightness.atom);
           printed += texts[++index];
         }
         return printed;
       }
-      case 'case': {
-        const parts = layout.deeper(sql.args, expression);
-        const branches: string[] = [];
-        for (let at = 0; at < parts.length; at += 2)
-          branches.push(at + 1 < parts.length ? `when ${parts[at]} then ${parts[at + 1]}` : `else ${parts[at]}`);
-        return layout.fitted('case', branches, '', 'end');
-      }
+      case 'case':
+        return layout.fitted('case', branches(layout.deeper(sql.args, expression)), '', 'end');
       case 'window':
         return `${expression(sql.call)} over (${window(dialect.window?.(sql.call, sql.window) ?? sql.window)})`;
       case 'subquery':
-        return layout.subquery(sql.query);
+        return subquery(sql.query);
       case 'type':
         return dialect.type(sql.type);
       case 'raw': {

@@ -2,7 +2,8 @@ import { present } from '../model/errors.ts';
 import { memoized } from '../model/memoized.ts';
 import type { TableName } from '../model/stored.ts';
 import type { Dialect } from './dialect.ts';
-import { expressionPrinter, joined } from './print-expression.ts';
+import { joined, Layout } from './layout.ts';
+import { expressionPrinter } from './print-expression.ts';
 import type { Chain, From, Output, Query, Select, Sql, Statement } from './tree.ts';
 
 export interface Printer {
@@ -12,8 +13,6 @@ export interface Printer {
   table(table: TableName): string;
 }
 
-const lineWidth = 100;
-const lineStartAt = memoized((depth: number) => `\n${'  '.repeat(depth)}`);
 const star: Output = { sql: { kind: 'form', form: '*', args: [] } };
 
 const isChain = (query: Query): query is Chain => query.kind === 'select' && query.with?.at(-1)?.reads !== undefined;
@@ -21,46 +20,15 @@ const isChain = (query: Query): query is Chain => query.kind === 'select' && que
 /** `standIn` may give the text that a template has in a table's place. */
 export function printerFor(dialect: Dialect, standIn?: (table: TableName) => string | undefined): Printer {
   const name = memoized(dialect.identifier);
-  const names = (list: readonly string[]) => list.map(name).join(', ');
-  // Indenting as we print, not afterwards, leaves alone the line breaks inside texts.
-  let newline = '\n';
-  let depth = 0;
-
-  /** Prints items for lines that are one level further in. */
-  function deeper<Item, Printed>(items: readonly Item[], print: (item: Item) => Printed): Printed[] {
-    const outer = newline;
-    newline = lineStartAt(++depth);
-    const printed = items.map(print);
-    newline = outer;
-    depth--;
-    return printed;
-  }
-
-  /** Texts side by side if they fit on a line, and else each on its own, one level further in. */
-  function fitted(open: string, texts: readonly string[], comma: string, close: string, broken = false): string {
-    let length = 0;
-    for (const text of texts) length += text.length + 2;
-    const flat = length <= lineWidth && !broken;
-    const gap = flat ? ' ' : lineStartAt(depth + 1);
-    const tight = flat && open.endsWith('(');
-    const body = `${open}${tight ? '' : gap}${joined(texts, comma + gap)}`;
-    return close === '' ? body : `${body}${flat ? (tight ? '' : ' ') : newline}${close}`;
-  }
+  const layout = new Layout();
+  const names = (list: readonly string[]) => layout.enclosed(list.map(name));
 
   function bracketed(inner: Query, broken = false): string {
-    const [lines = []] = deeper([inner], grammar?.queryLines ?? queryLines);
-    return fitted('(', lines, '', ')', broken || inner.kind === 'union' || Boolean(inner.with?.length));
+    const [lines = []] = layout.deeper([inner], grammar?.queryLines ?? queryLines);
+    return layout.fitted('(', lines, '', ')', broken || inner.kind === 'union' || Boolean(inner.with?.length));
   }
 
-  function atMargin(print: () => string): string {
-    const [outerLine, outerDepth] = [newline, depth];
-    [newline, depth] = ['\n', 0];
-    const printed = print();
-    [newline, depth] = [outerLine, outerDepth];
-    return printed;
-  }
-
-  const { expression, predicate, ordering } = expressionPrinter(dialect, name, { subquery: bracketed, deeper, fitted });
+  const { expression, predicate, ordering } = expressionPrinter(dialect, name, layout, bracketed);
   const grammar = dialect.grammar?.({
     name,
     names,
@@ -71,7 +39,7 @@ export function printerFor(dialect: Dialect, standIn?: (table: TableName) => str
     selectLines,
     query,
     statement,
-    atMargin,
+    atMargin: (print) => layout.atMargin(print),
     expression,
     predicate,
   });
@@ -79,7 +47,7 @@ export function printerFor(dialect: Dialect, standIn?: (table: TableName) => str
   function list<Item>(keyword: string, items: readonly Item[], print: (item: Item) => string): string {
     const [only] = items;
     if (only !== undefined && items.length === 1) return `${keyword} ${print(only)}`;
-    return fitted(keyword, deeper(items, print), ',', '');
+    return layout.fitted(keyword, layout.deeper(items, print), ',', '');
   }
 
   function table(named: TableName): string {
@@ -108,7 +76,7 @@ export function printerFor(dialect: Dialect, standIn?: (table: TableName) => str
       case 'items':
         return `${present(dialect.items)(expression(source.array))}${alias} (${names(source.columns)})`;
       case 'raw':
-        return `(\n${source.texts.map((piece, index) => piece + (source.names[index] ? name(source.names[index]) : '')).join('')}${newline})${alias}`;
+        return `(\n${source.texts.map((piece, index) => piece + (source.names[index] ? name(source.names[index]) : '')).join('')}${layout.newline})${alias}`;
     }
   }
 
@@ -143,11 +111,11 @@ export function printerFor(dialect: Dialect, standIn?: (table: TableName) => str
     const named = node.with.map(
       (item) => `${name(item.name)} as ${item.planApart ? apart : ''}${bracketed(item.query, true)}`,
     );
-    return [`with ${joined(named, `,${newline}`)}`, ...body];
+    return [`with ${joined(named, `,${layout.newline}`)}`, ...body];
   }
 
   function query(node: Query): string {
-    return joined(queryLines(node), newline);
+    return joined(queryLines(node), layout.newline);
   }
 
   function create(object: string, created: TableName): string {

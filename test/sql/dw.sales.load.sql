@@ -46,7 +46,11 @@ judge as (
   select
     *,
     case
-      when line_id is null or orders_found is null and order_id is not null or orders_found is not null and (orders_placed >= date '0001-01-01' and orders_placed < date '10000-01-01') is false or quantity_failed then 2
+      when line_id is null or (orders_found is null and order_id is not null)
+        or (orders_found is not null
+          and (orders_placed >= date '0001-01-01' and orders_placed < date '10000-01-01') is false)
+        or quantity_failed
+      then 2
     end as row_fate
   from output
 )
@@ -56,14 +60,24 @@ select
   cast(amount as decimal(20,2)) as amount,
   row_fate as _mapwright_fate,
   case
-    when row_fate is not null then array[case when line_id is null then '2' end, case
-      when orders_found is null and order_id is not null then coalesce('2=' || cast(order_id as varchar), '2')
-    end, case
-      when orders_found is not null and (orders_placed >= date '0001-01-01' and orders_placed < date '10000-01-01') is false then coalesce('2=' || cast(orders_placed as varchar), '2')
-    end, case when quantity_failed then coalesce('2=' || cast(quantity as varchar), '2') end]
+    when row_fate is not null then array[
+      case when line_id is null then '2' end,
+      case
+        when orders_found is null and order_id is not null then coalesce('2=' || cast(order_id as varchar), '2')
+      end,
+      case
+        when orders_found is not null
+          and (orders_placed >= date '0001-01-01' and orders_placed < date '10000-01-01') is false
+        then coalesce('2=' || cast(orders_placed as varchar), '2')
+      end,
+      case when quantity_failed then coalesce('2=' || cast(quantity as varchar), '2') end
+    ]
   end as _mapwright_faults,
   case
-    when row_fate is not null then cast(json_object('line_id', cast(line_id as varchar), 'order_id', cast(order_id as varchar), 'quantity', cast(quantity as varchar), 'price', cast(cast(price as decimal(10,2)) as varchar)) as varchar)
+    when row_fate is not null then cast(json_object(
+      'line_id', cast(line_id as varchar), 'order_id', cast(order_id as varchar),
+      'quantity', cast(quantity as varchar), 'price', cast(cast(price as decimal(10,2)) as varchar)
+    ) as varchar)
   end as _mapwright_source_row
 from judge;
 
@@ -75,16 +89,17 @@ select
   0 as deleted,
   worst_3 is not null as faulty,
   exists (
-    with read_erp_orders as (
-      select order_id as orders_order_id
-      from erp.orders
+      with read_erp_orders as (
+        select order_id as orders_order_id
+        from erp.orders
+      )
+      select 1
+      from read_erp_orders
+      where orders_order_id is not null
+      group by orders_order_id
+      having count(*) > 1
     )
-    select 1
-    from read_erp_orders
-    where orders_order_id is not null
-    group by orders_order_id
-    having count(*) > 1
-  ) or exists (select 1 from dw.sales__stage where line_id is not null group by line_id having count(*) > 1) as disproved,
+    or exists (select 1 from dw.sales__stage where line_id is not null group by line_id having count(*) > 1) as disproved,
   case when worst_3 = 3 then 0 when reached_1 > 0 and quarantined_2 = reached_1 then 1 end as gate
 from (
   select

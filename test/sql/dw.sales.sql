@@ -33,7 +33,10 @@ output as (
   select
     *,
     case
-      when orders_found is null and order_id is not null or orders_matches > 1 or orders_found is not null and (orders_placed >= date '0001-01-01' and orders_placed < date '10000-01-01') is false then null
+      when (orders_found is null and order_id is not null) or orders_matches > 1
+        or (orders_found is not null
+          and (orders_placed >= date '0001-01-01' and orders_placed < date '10000-01-01') is false)
+      then null
       else orders_placed_2
     end as placed,
     cast(quantity as decimal(19,0)) * price as amount
@@ -47,7 +50,11 @@ judge as (
   select
     *,
     case
-      when line_id is null or orders_found is null and order_id is not null or orders_matches > 1 or orders_found is not null and (orders_placed >= date '0001-01-01' and orders_placed < date '10000-01-01') is false or quantity_failed or repeated then 2
+      when line_id is null or (orders_found is null and order_id is not null) or orders_matches > 1
+        or (orders_found is not null
+          and (orders_placed >= date '0001-01-01' and orders_placed < date '10000-01-01') is false)
+        or quantity_failed or repeated
+      then 2
     end as row_fate
   from find_repeats
 )

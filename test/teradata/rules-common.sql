@@ -5,7 +5,7 @@ case when (("c0" || chr(1)) (casespecific)) = ('x' || chr(1)) then 1 when not ((
 case when ("c1" (casespecific)) in ('x', 'y') and "c1" not like '% ' then 1 when not (("c1" (casespecific)) in ('x', 'y') and "c1" not like '% ') then 0 end
 
 -- {integer 1} is distinct from {integer 1}
-case when case when "c2" = "c3" or "c2" is null and "c3" is null then 1 else 0 end = 0 then 1 else 0 end
+case when case when "c2" = "c3" or ("c2" is null and "c3" is null) then 1 else 0 end = 0 then 1 else 0 end
 
 -- cast({text a} as text(5))
 case when character_length("c4") <= 5 then "c4" end as "v0"

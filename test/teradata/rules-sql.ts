@@ -8,6 +8,7 @@ import type { Setting } from '../../src/plan/setting.ts';
 import { windowCall } from '../../src/plan/windows.ts';
 import { toText } from '../../src/rule/convert/to-text.ts';
 import { column, literal, op, text, when } from '../../src/sql/build.ts';
+import { Layout } from '../../src/sql/layout.ts';
 import { expressionPrinter } from '../../src/sql/print-expression.ts';
 import { teradata } from '../../src/sql/teradata/dialect.ts';
 import type { Sql } from '../../src/sql/tree.ts';
@@ -15,11 +16,13 @@ import { input } from '../rule/read-cases.ts';
 import { duckdb } from '../support/engines.ts';
 import { inSandbox } from '../support/sandbox.ts';
 
-export const printer = expressionPrinter(teradata, teradata.identifier, {
-  subquery: () => '(…)',
-  deeper: (items, print) => items.map(print),
+const oneLine = Object.assign(new Layout(), {
   fitted: (open, texts, _, close) => [open, ...texts, close].join(' '),
+  filled: (texts, lineEnd, lineStart) => texts.join(`${lineEnd} ${lineStart}`),
+  enclosed: (texts) => texts.join(', '),
 });
+
+export const printer = expressionPrinter(teradata, teradata.identifier, oneLine, () => '(…)');
 
 export interface Written {
   readonly rule: string;

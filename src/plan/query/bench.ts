@@ -1,4 +1,5 @@
 import { eachColumn, TRUE } from '../../sql/build.ts';
+import { withoutNeedlessTerms } from '../../sql/needless-terms.ts';
 import type { ColumnRef, Sql } from '../../sql/tree.ts';
 import type { Def, Graph, Layer } from './layer.ts';
 
@@ -49,6 +50,7 @@ export class Bench {
       (below, defs) => this.graph.layer(name, { kind: 'extend', input: below, defs }),
       input,
     );
-    return where === TRUE ? layer : this.graph.layer(name, { kind: 'extend', input: layer, defs: [], where });
+    if (where === TRUE) return layer;
+    return this.graph.layer(name, { kind: 'extend', input: layer, defs: [], where: withoutNeedlessTerms(where) });
   }
 }

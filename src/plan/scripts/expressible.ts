@@ -9,6 +9,7 @@ import { placeOfRule } from '../../rule/places.ts';
 import { column, literal, typeOf } from '../../sql/build.ts';
 import type { Dialect } from '../../sql/dialect.ts';
 import { Inexpressible } from '../../sql/inexpressible.ts';
+import { Layout } from '../../sql/layout.ts';
 import { expressionPrinter } from '../../sql/print-expression.ts';
 import type { Sql } from '../../sql/tree.ts';
 import { sound } from '../faults.ts';
@@ -43,11 +44,7 @@ function operation(expr: Expr, dialect: Dialect, share: Share): Sql {
 
 /** Reports each rule and column that a dialect has no exact SQL for. It finds them by writing their SQL. */
 export function checkExpressible({ sources, targets }: CheckedProject, dialect: Dialect, report: Report): void {
-  const printer = expressionPrinter(dialect, dialect.identifier, {
-    subquery: () => '',
-    deeper: (items, print) => items.map(print),
-    fitted: () => '',
-  });
+  const printer = expressionPrinter(dialect, dialect.identifier, new Layout(), () => '');
   const share: Share = (sql) => {
     printer.expression(sql);
     return sql.kind === 'literal' ? sql : anyValue;

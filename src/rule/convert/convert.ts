@@ -88,16 +88,19 @@ const unsure = (sql: Sql): Conversion => ({ sql, canFail: true });
 
 const blanks = ' \t\u00a0';
 
-/** Text without the spaces around it. The test comes first because trimming copies every value. */
+const tightTests = ["$1 >= '!'", "$1 < '~'", ...["' '", 'chr(9)', 'chr(160)'].map((end) => `not suffix($1, ${end})`)];
+
+/** The test comes first because trimming copies every value. */
+const unlessTight = (value: Sql, slow: Sql) => when(and(...tightTests.map((test) => form(test, value))), value, slow);
+
+/** Text without the spaces around it. */
 export function trimmed(value: Sql, emptyIsNull: boolean): Sql {
   const slow = form(emptyIsNull ? "nullif(trim($1, $2), '')" : 'trim($1, $2)', value, text(blanks));
   const teradata = (given: Sql) => {
     const bare = own('ltrim(rtrim($1, $2), $2)', given, text(blanks));
     return emptyIsNull ? form("nullif($1, '')", bare) : neverNull(bare, given);
   };
-  const tight =
-    "$1 >= '!' and $1 < '~' and not suffix($1, ' ') and not suffix($1, chr(9)) and not suffix($1, chr(160))";
-  return form({ duckdb: `case when ${tight} then $1 else $2 end`, postgres: '$2', spark: '$2', teradata }, value, slow);
+  return form({ duckdb: unlessTight, postgres: '$2', spark: '$2', teradata }, value, slow);
 }
 
 /** Whether a number lies within the range of a narrower type. */

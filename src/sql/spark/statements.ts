@@ -1,7 +1,7 @@
 import type { TableName } from '../../model/stored.ts';
 import { literal, select } from '../build.ts';
 import type { Grammar, PrintKit } from '../grammar.ts';
-import { joined } from '../print-expression.ts';
+import { joined } from '../layout.ts';
 import type { ColumnDefinition, Query, Statement } from '../tree.ts';
 import { quoteText } from './quote.ts';
 import type { DeltaStatement, FileLayout } from './tree.ts';

@@ -2,7 +2,7 @@ import { present } from '../../model/errors.ts';
 import { firstFree } from '../../model/names.ts';
 import { cast, coalesce, column, derived, FALSE, form, integer, NULL, op, over, select } from '../build.ts';
 import type { PrintKit } from '../grammar.ts';
-import { joined } from '../print-expression.ts';
+import { joined } from '../layout.ts';
 import type { From, NamedQuery, Output, Query, Select, Sql } from '../tree.ts';
 import { own, refuse } from './expression-forms.ts';
 

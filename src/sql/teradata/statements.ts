@@ -2,7 +2,7 @@ import { present } from '../../model/errors.ts';
 import type { TableName } from '../../model/stored.ts';
 import { and, anyIn, column, exists, integer, op, select, TRUE, table as tableFrom, text } from '../build.ts';
 import type { Client, Grammar, PrintKit } from '../grammar.ts';
-import { joined } from '../print-expression.ts';
+import { joined } from '../layout.ts';
 import type { ColumnDefinition, Select, Sql, Statement, TableLayout } from '../tree.ts';
 import { own, refuse } from './expression-forms.ts';
 import { refuseManyColumns, refuseOversized } from './limits.ts';
