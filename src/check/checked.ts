@@ -153,6 +153,8 @@ export interface CheckedJoin {
   readonly many: boolean;
   /** It was made along a reference, so its faults count only where its values are used. */
   readonly automatic: boolean;
+  /** True for a row whose reference is to the unknown member. */
+  readonly toMember?: Expr | undefined;
   readonly onError: Policy | undefined;
 }
 

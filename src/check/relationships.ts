@@ -3,7 +3,7 @@ import { type Position, type Text, within } from '../model/position.ts';
 import type { Column } from '../model/project.ts';
 import { builtinNamed } from '../rule/builtins/index.ts';
 import { checkCall } from '../rule/check-call.ts';
-import { type Expr, type Field, invalid, read } from '../rule/expr.ts';
+import { constant, constantOf, type Expr, type Field, invalid, read } from '../rule/expr.ts';
 import type { CheckedDataset, Relationship } from './checked.ts';
 import type { Context } from './context.ts';
 import { listedFields } from './declarations.ts';
@@ -73,7 +73,24 @@ export function parentFields(
 }
 
 /** The condition that two lists of columns are equal. */
-export function equality(left: readonly Field[], right: readonly Field[], at: Position, { report }: Context): Expr {
+export function equality(left: readonly Field[], right: readonly Field[], at: Position, context: Context): Expr {
+  return equalTo(left, right.map(read), at, context);
+}
+
+/** The condition that a relationship points at its parent's unknown member, if it can. */
+export function toMember(relationship: Relationship, parent: CheckedDataset, context: Context): Expr | undefined {
+  if (parent.kind === 'source' || !parent.unknownMember) return undefined;
+  // The join's own condition reports the mistakes.
+  const quiet = { ...context, report: () => undefined };
+  const values = parentFields(relationship, parent, quiet).flatMap((field) => {
+    const value = constantOf(parent.unknownMember?.get(field));
+    return value === undefined ? [] : { ...constant(value, field.type), traits: field.traits };
+  });
+  const test = equalTo(relationship.fields, values, relationship.at, quiet);
+  return test === invalid ? undefined : test;
+}
+
+function equalTo(left: readonly Field[], right: readonly Expr[], at: Position, { report }: Context): Expr {
   if (left.length !== right.length) return invalid;
   const call = (name: string, args: readonly Expr[]) =>
     checkCall(present(builtinNamed(name)), args, {
@@ -83,7 +100,7 @@ export function equality(left: readonly Field[], right: readonly Field[], at: Po
         return invalid;
       },
     });
-  const tests = left.map((field, index) => call('=', [read(field), read(present(right[index]))]));
+  const tests = left.map((field, index) => call('=', [read(field), present(right[index])]));
   return tests.length === 1 ? present(tests[0]) : call('and', tests);
 }
 

@@ -6,7 +6,7 @@ import type { CheckedDataset, CheckedStep, Relationship, Scan } from './checked.
 import type { Context } from './context.ts';
 import { type Dataset, qualifiersOf } from './directory.ts';
 import { indexOf, NameIndex } from './name-index.ts';
-import { equality, findPaths, type Path, parentFields } from './relationships.ts';
+import { equality, findPaths, type Path, parentFields, toMember } from './relationships.ts';
 
 /** The columns that one dataset brings to the row, and what they are called by. */
 export interface Binding {
@@ -157,6 +157,7 @@ export class Row {
       missing: 'fault',
       many: false,
       automatic: true,
+      toMember: toMember(relationship, parent, this.context),
       onError: relationship.onError,
     });
     this.joined.push({ ...binding, automatic: true });

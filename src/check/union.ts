@@ -26,7 +26,7 @@ function disagreement(left: Field, right: Field): string | undefined {
   const units = differentUnits(left.traits.unit, right.traits.unit);
   if (units) return `is in ${units[0].name} so far, and in ${units[1].name}`;
   const [a, b] = [left.traits.timezone, right.traits.timezone];
-  const zoned = [left, right].every(({ type }) => type.kind === 'timestamp' || type.kind === 'date') || (a && b);
+  const zoned = [left, right].some(({ type }) => type.kind === 'timestamp') || (a && b);
   return zoned && a !== b ? `is in ${a ?? 'no time zone'} so far, and in ${b ?? 'none'}` : undefined;
 }
 

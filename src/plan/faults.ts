@@ -38,6 +38,8 @@ export interface Charge {
   readonly site: Site;
   readonly when: Sql;
   readonly policy: Policy;
+  /** It is only about values that the row was given, so it does not count against a deletion. */
+  readonly incidental?: boolean;
 }
 
 /** A value, with the faults that travel with it. */

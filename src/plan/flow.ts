@@ -10,7 +10,7 @@ import { Graph, type Layer, type LayerShape } from './query/layer.ts';
 import { scanOfTarget } from './read/kept.ts';
 import { readStored, under } from './read/stored.ts';
 import { chargeGroups, chargeRepeats } from './repeats.ts';
-import { charged, fieldValue, type Mode, type Planner, type Rows } from './rows.ts';
+import { charged, type Feed, fieldValue, type Mode, type Planner, type Rows, type Segment } from './rows.ts';
 import type { Setting } from './setting.ts';
 import { dropSeen, readSince } from './since.ts';
 import { outputFaults, soundRows } from './sound-rows.ts';
@@ -85,23 +85,30 @@ export const renamed = ({ columns }: Judged, wanted: readonly Required<Output>[]
   wanted.map(({ as }, index) => ({ sql: present<Sql>(columns[index]), as }));
 
 /** A dataset as SQL that a user wrote sees it. No fault can travel through that, so all its columns are judged first. */
-function forRawSql(planner: Planner, dataset: CheckedDataset): Layer {
-  const rows = planner.read(planner, dataset, '');
+function forRawSql(planner: Planner, dataset: CheckedDataset): { layer: Layer; input: Segment } {
+  const rows = planner.read({ ...planner, joined: false }, dataset, '');
   const visible = dataset.columns.filter(({ exact }) => !exact);
   const wanted = namedOutputs(rows, visible);
   const judged = judge(planner, charged(planner, rows, outputFaults(rows, visible)), wanted, []);
-  return planner.graph.layer(`${dataset.name}_rows`, {
+  const layer = planner.graph.layer(`${dataset.name}_rows`, {
     kind: 'project',
     input: acceptedLayer(planner, judged),
     outputs: renamed(judged, wanted),
   });
+  return { layer, input: judged.segment };
 }
 
-/** The layer that runs a source's `sql`, but for its columns. */
-export function rawShape(planner: Planner, source: CheckedSource): Omit<Extract<LayerShape, { kind: 'raw' }>, 'defs'> {
+/** The layer that runs a source's `sql`, but for its columns, and the rows that it reads. */
+export function rawShape(
+  planner: Planner,
+  source: CheckedSource,
+): { shape: Omit<Extract<LayerShape, { kind: 'raw' }>, 'defs'>; feeds: Feed[] } {
   const { texts, references } = rawFor(present(source.sql), planner.setting.dialect, source.name);
   const inputs = new Map([...new Set(references)].map((dataset) => [dataset, forRawSql(planner, dataset)]));
-  return { kind: 'raw', texts, inputs: references.map((dataset) => present(inputs.get(dataset))) };
+  return {
+    shape: { kind: 'raw', texts, inputs: references.map((dataset) => present(inputs.get(dataset)).layer) },
+    feeds: [...inputs.values()].map(({ input }) => ({ input })),
+  };
 }
 
 function readRows(planner: Planner, dataset: CheckedDataset, prefix: string, knownAt: Expr | undefined): Rows {
@@ -111,9 +118,12 @@ function readRows(planner: Planner, dataset: CheckedDataset, prefix: string, kno
   const relation = copy ? { ...stored, table: copy } : stored;
   if (dataset.kind === 'target')
     return readStored(planner, dataset, prefix, relation, scanOfTarget(planner, dataset, relation, knownAt));
-  const shape =
-    dataset.sql && !isGiven ? rawShape(planner, dataset) : { kind: 'table' as const, table: relation.table };
-  return readStored(planner, dataset, prefix, relation, (defs) => ({ ...shape, defs }));
+  const { shape, feeds } =
+    dataset.sql && !isGiven
+      ? rawShape(planner, dataset)
+      : { shape: { kind: 'table' as const, table: relation.table }, feeds: [] };
+  const rows = readStored(planner, dataset, prefix, relation, (defs) => ({ ...shape, defs }));
+  return { ...rows, feeds: [...rows.feeds, ...feeds] };
 }
 
 function read(planner: Planner, dataset: CheckedDataset, prefix: string, knownAt?: Expr): Rows {
@@ -125,7 +135,8 @@ function read(planner: Planner, dataset: CheckedDataset, prefix: string, knownAt
 }
 
 export function plannerFor(
-  target: Pick<CheckedTarget, 'name' | 'onError' | 'projectOnError'> & Partial<Pick<CheckedTarget, 'personal'>>,
+  target: Pick<CheckedTarget, 'name' | 'onError' | 'projectOnError'> &
+    Partial<Pick<CheckedTarget, 'personal' | 'keeping'>>,
   setting: Setting,
   mode: Mode,
 ): Planner {
@@ -136,6 +147,8 @@ export function plannerFor(
     target: target.name,
     policy: target.onError ?? target.projectOnError,
     personal: target.personal ?? { all: new Set(), concealed: new Set() },
+    joined: false,
+    deletes: target.keeping?.deleted !== undefined,
     stages: [],
     segments: [],
     increments: [],

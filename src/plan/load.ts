@@ -22,12 +22,13 @@ import { viewLoad } from './loads/view.ts';
 import { clearForChecks } from './masks.ts';
 import { judgeOutput } from './model-query.ts';
 import { ensureTable, ours } from './ownership.ts';
+import { orphanGates } from './parents.ts';
 import type { Mode, Planner, Rows } from './rows.ts';
 import { unjudged } from './rows.ts';
 import type { Setting } from './setting.ts';
 import { dropStaged, nestedLoops, pinAbove } from './statements.ts';
 import { planLoadChecks } from './steps/aggregate.ts';
-import { type Tally, tally } from './tally.ts';
+import { acceptsOnlyFaults, type Tally, tally } from './tally.ts';
 import type { UndoRecord } from './undo/record.ts';
 import type { Touched } from './undo/touched.ts';
 
@@ -79,11 +80,8 @@ export interface LoadPlan {
   readonly undo?: Pick<UndoRecord, 'before' | 'obstacle'>;
 }
 
-function commonGates(
-  { maxQuarantined }: CheckedTarget,
-  { read, reached, quarantined, anyBlocked }: Tally,
-  { loadChecks }: Planner,
-): Gate[] {
+function commonGates({ maxQuarantined }: CheckedTarget, counts: Tally, { loadChecks }: Planner): Gate[] {
+  const { read, reached, quarantined, anyBlocked } = counts;
   const mend = 'Mend the data or the mapping, and run again.';
   const gates: Gate[] = [
     {
@@ -104,7 +102,7 @@ function commonGates(
   ];
   if (!maxQuarantined) {
     gates.push({
-      when: reached === read ? FALSE : and(op('>', quarantined, integer(0)), op('=', quarantined, reached)),
+      when: reached === read ? FALSE : acceptsOnlyFaults(counts),
       message: 'Every row that was not filtered is faulty.',
       hint: `${mend} To allow such a load, set \`max_quarantined\` on the target.`,
     });
@@ -182,6 +180,7 @@ function plan(
     ...firstGates,
     ...commonGates(target, counts, planner),
     ...partitionGates(target, setting.dialect, rows),
+    ...orphanGates(target, planner, judged, rows),
     ...application.gates,
   ].filter(({ when }) => when !== FALSE);
   const [first, ...others] = counts.inputs;

@@ -61,7 +61,7 @@ export function probeQuery(source: CheckedSource, setting: Setting): Query {
     setting,
     'query',
   );
-  const layer = planner.graph.layer('written', { ...rawShape(planner, source), defs: [] });
+  const layer = planner.graph.layer('written', { ...rawShape(planner, source).shape, defs: [] });
   const { with: named = [] } = emit(layer, []);
   const { from } = present(named.at(-1)).query as Select;
   return { kind: 'select', with: named.slice(0, -1), star: true, columns: [], ...(from && { from }), limit: 0 };

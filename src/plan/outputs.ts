@@ -1,12 +1,13 @@
 import type { CheckedTarget, Definition } from '../check/checked.ts';
 import type { Expr, Field } from '../rule/expr.ts';
-import { TRUE, unless } from '../sql/build.ts';
+import { or, TRUE, unless } from '../sql/build.ts';
 import type { Dialect } from '../sql/dialect.ts';
+import type { Sql } from '../sql/tree.ts';
 import { addColumnChecks, checkFaults, finalValue, uniqueOver } from './constraints.ts';
-import { deciding, type Fault, only, withPolicy } from './faults.ts';
+import { deciding, type Fault, only, rejectedBy, withPolicy } from './faults.ts';
 import { addMasks } from './masks.ts';
 import { checkParent } from './parents.ts';
-import { fieldValue, type Planner, type Rows } from './rows.ts';
+import { fieldValue, noDeletion, type Planner, type Rows } from './rows.ts';
 import { Work } from './work.ts';
 
 /** Computes a value that says what a row does to its target, and gives its faults. */
@@ -38,6 +39,13 @@ function withinRoom(
   };
 }
 
+/** Frees deletions of their incidental charges. A dropped row that was here only for those goes. */
+function sparingDeletions(planner: Planner, rows: Rows, stays: Sql): Rows {
+  if (stays === TRUE || !rows.charges.some(({ incidental }) => incidental)) return rows;
+  const charges = rows.charges.flatMap((charge) => (charge.incidental ? only(stays, [charge]) : charge));
+  return new Work(planner, { ...rows, charges }).done('deletions', or(unless(rows.aside), rejectedBy(charges)));
+}
+
 /** Computes a target's columns. Their faults still travel with them; those of whole rows are pending. */
 export function withOutputs(planner: Planner, rows: Rows, target: CheckedTarget): Rows {
   const { outputs, onError } = target;
@@ -55,7 +63,7 @@ export function withOutputs(planner: Planner, rows: Rows, target: CheckedTarget)
     definition ? decidingFaults(work, definition, definition === effective) : [],
   );
   // A deletion says which key and when. Its other columns are not stored, and so not judged.
-  const stays = deleted ? unless(fieldValue(work, deleted.field).sql) : TRUE;
+  const stays = noDeletion(work, target);
   for (const { field } of deleted ? outputs.filter((output) => !inKey(output.field)) : []) {
     work.values.set(field, { ...fieldValue(work, field), faults: only(stays, fieldValue(work, field).faults) });
   }
@@ -82,7 +90,7 @@ export function withOutputs(planner: Planner, rows: Rows, target: CheckedTarget)
   }
   addMasks(work, target, planner.mode);
   const made = target.parents.reduce((so, parent) => checkParent(planner, so, target, parent, stays), {
-    ...work.done('output'),
+    ...sparingDeletions(planner, work.done('output'), stays),
     pending,
     uniques,
   } as Rows);

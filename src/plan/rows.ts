@@ -3,7 +3,7 @@ import { present } from '../model/errors.ts';
 import type { Policy } from '../model/project.ts';
 import type { Type } from '../model/type.ts';
 import type { Expr, Field } from '../rule/expr.ts';
-import { and, FALSE, integer, op, unless } from '../sql/build.ts';
+import { and, FALSE, integer, op, TRUE, unless } from '../sql/build.ts';
 import type { Query, Sql, Statement } from '../sql/tree.ts';
 import type { Charge, Fault, Site, Value } from './faults.ts';
 import type { LongTests } from './long-tests.ts';
@@ -25,8 +25,20 @@ export interface Unique {
   readonly policy: Policy | undefined;
 }
 
-/** Where rows come from, for counting: a dataset, or the groups of an aggregate. */
-export type Feed = { readonly layer: Layer; readonly where?: Sql } | { readonly segment: Segment; readonly group: Sql };
+/** Where rows come from, for counting: a dataset, the groups of an aggregate, or an input of a source's `sql`. */
+export type Feed =
+  | { readonly layer: Layer; readonly where?: Sql }
+  | { readonly segment: Segment; readonly group: Sql }
+  | { readonly input: Segment };
+
+/** The segments whose rejected rows never reached the `sql` of a source that these rows come from. */
+export function beforeSql(feeds: readonly Feed[], isBehind = false): Segment[] {
+  return feeds.flatMap((feed) => {
+    if ('layer' in feed) return [];
+    const [segment, behind] = 'input' in feed ? [feed.input, true] : [feed.segment, isBehind];
+    return [...(behind ? [segment] : []), ...beforeSql(segment.feeds, behind)];
+  });
+}
 
 /** The rows of a target at one point among its steps. A rejected row stays in them, marked, until they are judged. */
 export interface Rows {
@@ -93,6 +105,10 @@ export interface Planner {
   /** For the faults that nothing closer gives a policy. */
   readonly policy: Policy;
   readonly personal: CheckedTarget['personal'];
+  /** The rows are those of a joined dataset. They are not counted, so a total that lacks one of them is faulty. */
+  readonly joined: boolean;
+  /** Some rows may turn out to be deletions. */
+  readonly deletes: boolean;
   readonly stages: Statement[];
   readonly segments: Segment[];
   readonly increments: Increment[];
@@ -110,6 +126,11 @@ export interface Planner {
 
 export function fieldValue({ values }: Pick<Rows, 'values'>, field: Field): Value {
   return present(values.get(field));
+}
+
+/** True for an output row that does not delete its key. */
+export function noDeletion(rows: Pick<Rows, 'values'>, { keeping }: CheckedTarget): Sql {
+  return keeping?.deleted ? unless(fieldValue(rows, keeping.deleted.field).sql) : TRUE;
 }
 
 /** The unique lists of rows that become a part of others, in which `test` tells them apart. */
@@ -140,6 +161,17 @@ export function charged(planner: Planner, rows: Rows, faults: readonly Fault[]):
   return faults.length === 0
     ? rows
     : { ...rows, charges: [...rows.charges, ...chargesFor(planner, faults, rows.aside, rows.charges)] };
+}
+
+/** The charges for a step that only gives rows values. Those must carry the faults too, for the steps that use them. */
+export function incidentalCharges(
+  planner: Planner,
+  faults: readonly Fault[],
+  aside: Sql,
+  before: readonly Charge[],
+): Charge[] {
+  const charges = chargesFor(planner, faults, aside, before);
+  return planner.deletes ? charges.map((charge) => ({ ...charge, incidental: true })) : charges;
 }
 
 export const rejectedIn = ({ verdict }: Segment): Sql =>

@@ -37,6 +37,10 @@ export interface Tally {
   readonly anyBlocked: Sql;
 }
 
+/** Whether rows were quarantined, and none was accepted. */
+export const acceptsOnlyFaults = ({ quarantined, reached }: Tally): Sql =>
+  and(op('>', quarantined, integer(0)), op('=', quarantined, reached));
+
 const total = (counts: readonly Sql[]): Sql => (counts.length > 1 ? op('+', ...counts) : (counts[0] ?? integer(0)));
 
 /** The rows of a segment that are rejected themselves, or that went into a group that is. */
@@ -74,12 +78,13 @@ export function tally(output: Segment, segments: readonly Segment[]): Tally {
     id ? form('count(distinct $1)', when(test, id)) : countIf(test);
 
   const [read, reached, quarantined]: [Sql[], Sql[], Sql[]] = [[], [], []];
-  function visit(segment: Segment, inLostGroup: Sql): void {
+  /** Of the rows before a source's `sql` only the lost ones count: what the query makes of the others is read instead. */
+  function visit(segment: Segment, inLostGroup: Sql, onlyLost = false): void {
     const { id, origin, feeds } = segment;
     const lost = lostRows(segment, inLostGroup);
     const direct = feeds.filter((feed) => 'layer' in feed);
-    if (direct.length > 0) {
-      const driving = origin ? isNull(origin) : TRUE;
+    const driving = origin ? isNull(origin) : TRUE;
+    if (direct.length > 0 && !onlyLost) {
       const arrived = measured(segment, 'reached', drivingRows(id, driving));
       reached.push(arrived);
       if (!segment.thinned) read.push(arrived);
@@ -87,16 +92,20 @@ export function tally(output: Segment, segments: readonly Segment[]): Tally {
         read.push(
           ...direct.map(({ layer, where }) => counted('read', (as) => emit(layer, [{ sql: COUNT, as }], { where }))),
         );
-      if (lost && inLostGroup === FALSE)
-        quarantined.push(measured(segment, 'quarantined', drivingRows(id, and(driving, rejectedIn(segment)))));
-      else if (lost) {
-        const count = drivingRows(id && column('id'), isNull(column('origin')));
-        quarantined.push(counted('quarantined', (as) => select([{ sql: count, as }], { from: derived(lost, 'lost') })));
-      }
+    }
+    if (direct.length > 0 && lost) {
+      const among = drivingRows(id && column('id'), isNull(column('origin')));
+      const count =
+        inLostGroup === FALSE
+          ? measured(segment, 'quarantined', drivingRows(id, and(driving, rejectedIn(segment))))
+          : counted('quarantined', (as) => select([{ sql: among, as }], { from: derived(lost, 'lost') }));
+      for (const counts of onlyLost ? [read, reached, quarantined] : [quarantined]) counts.push(count);
     }
     const groups = lost && subquery(select([column('origin')], { from: derived(lost, 'lost') }));
-    for (const feed of feeds)
-      if ('segment' in feed) visit(feed.segment, groups ? form('$1 in $2', feed.group, groups) : FALSE);
+    for (const feed of feeds) {
+      if ('segment' in feed) visit(feed.segment, groups ? form('$1 in $2', feed.group, groups) : FALSE, onlyLost);
+      if ('input' in feed) visit(feed.input, FALSE, true);
+    }
   }
   visit(output, FALSE);
 

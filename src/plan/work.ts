@@ -18,7 +18,7 @@ import {
 import { type LongTests, shortened } from './long-tests.ts';
 import { lower, type Scope } from './lower.ts';
 import { Bench } from './query/bench.ts';
-import { chargesFor, fieldValue, type Planner, type Rows } from './rows.ts';
+import { chargesFor, fieldValue, incidentalCharges, type Planner, type Rows } from './rows.ts';
 import type { Setting } from './setting.ts';
 import { windowCall } from './windows.ts';
 
@@ -128,7 +128,7 @@ export class Work {
       order.map((item) => ({ ...item, by: ordered(key(item.by), item.by.type) })),
     ];
     const args = expr.args.map((arg) => this.lower(arg, subject));
-    this.charge(faultsOf(args));
+    this.charges.push(...incidentalCharges(this.planner, faultsOf(args), this.rows.aside, this.charges));
     const inputs = { partition: keys, order: sorted, frame, args };
     this.windows.set(expr, inputs);
     return inputs;

@@ -50,10 +50,11 @@ export function adapted(expr: Expr, to: Type): Expr {
   return to.kind === 'date' ? adapted(expr, types.timestamp) : expr;
 }
 
-/** Clocks in two zones show different readings at one moment, so such readings meet as instants. */
+/** Clocks in two zones show different readings at one moment, so such readings meet as instants. Days meet as days. */
 export function spansZones(values: readonly Expr[]): boolean {
-  const zoneOf = ({ type, traits }: Expr) => (type.kind === 'timestamp' ? traits.timezone : undefined);
-  const first = values.find(zoneOf)?.traits.timezone;
+  const zoneOf = ({ type, traits }: Expr) =>
+    type.kind === 'timestamp' || type.kind === 'date' ? traits.timezone : undefined;
+  const first = values.find((value) => value.type.kind === 'timestamp' && zoneOf(value))?.traits.timezone;
   return first !== undefined && values.some((value) => (zoneOf(value) ?? first) !== first);
 }
 

@@ -1,13 +1,13 @@
 import type { CheckedTarget } from '../../check/checked.ts';
 import { present } from '../../model/errors.ts';
 import type { Field } from '../../rule/expr.ts';
-import { and, compare, isNull, notNull, TRUE, unless } from '../../sql/build.ts';
+import { and, compare, form, isNull, notNull, op, TRUE, unless } from '../../sql/build.ts';
 import type { ColumnDefinition, Sql } from '../../sql/tree.ts';
 import type { Fault } from '../faults.ts';
 import { shown } from '../lower.ts';
 import { hasMemberKey, isMember } from '../member.ts';
 import type { Layer } from '../query/layer.ts';
-import { fieldValue, type Planner, type Rows } from '../rows.ts';
+import { fieldValue, noDeletion, type Planner, type Rows } from '../rows.ts';
 import { comparable, keysFor } from '../work.ts';
 import { differ, type Kept, storedValue } from './kept.ts';
 
@@ -83,32 +83,39 @@ function withReplays(planner: Planner, rows: Rows, kept: Kept): Rows {
   );
 }
 
-/** A `unique` list must hold against the stored rows that this load leaves as they are, too. */
-function withStoredRepeats(planner: Planner, rows: Rows, kept: Kept, fields: readonly Field[]): Rows {
+/** Rows, with their value for each column. */
+export interface Listed {
+  readonly layer: Layer;
+  readonly value: (field: Field) => Sql;
+}
+
+/** Each set of values that rows have in these columns, once, with the lowest `start` among its rows. */
+function distinct({ graph, setting }: Planner, name: string, rows: Listed, listed: readonly Field[], start?: Sql) {
+  const [marker, references] = [
+    graph.column(`${name}_found`),
+    new Map(listed.map((field) => [field, graph.column(`${name}_${field.name}`)])),
+  ];
+  const defs = [...references].map(([field, reference]) => ({
+    name: reference.name,
+    sql: comparable(rows.value(field), field),
+  }));
+  const layer = graph.layer(name, {
+    kind: 'group',
+    input: rows.layer,
+    by: defs
+      .flatMap(({ sql }, index) => keysFor(setting, sql, listed[index]?.type))
+      .filter(({ kind }) => kind !== 'literal'),
+    defs: [...defs, { name: marker.name, sql: start ? form('min($1)', start) : TRUE }],
+  });
+  return { layer, marker, value: (field: Field): Sql => present(references.get(field)) };
+}
+
+/** The current rows of the keys that are not among these rows. */
+export function storedBeside(planner: Planner, kept: Kept, rows: Listed): Listed {
   const { graph } = planner;
   const { key } = kept.target;
-  const incoming = (field: Field) => fieldValue(rows, field).sql;
-  function distinct(name: string, input: Layer, listed: readonly Field[], value: (field: Field) => Sql) {
-    const [marker, references] = [
-      graph.column(`${name}_found`),
-      new Map(listed.map((field) => [field, graph.column(`${name}_${field.name}`)])),
-    ];
-    const defs = [...references].map(([field, reference]) => ({
-      name: reference.name,
-      sql: comparable(value(field), field),
-    }));
-    const layer = graph.layer(name, {
-      kind: 'group',
-      input,
-      by: defs
-        .flatMap(({ sql }, index) => keysFor(planner.setting, sql, listed[index]?.type))
-        .filter(({ kind }) => kind !== 'literal'),
-      defs: [...defs, { name: marker.name, sql: TRUE }],
-    });
-    return { layer, marker, value: (field: Field): Sql => present(references.get(field)) };
-  }
   const stored = currentLayer(planner, kept);
-  const sent = distinct('sent', rows.layer, key, incoming);
+  const sent = distinct(planner, 'sent', rows, key);
   const paired = graph.layer('stored_and_sent', {
     kind: 'join',
     input: stored.layer,
@@ -116,13 +123,25 @@ function withStoredRepeats(planner: Planner, rows: Rows, kept: Kept, fields: rea
     type: 'left',
     on: equal(key, stored.value, sent.value),
   });
+  const layer = graph.layer('staying', { kind: 'extend', input: paired, defs: [], where: isNull(sent.marker) });
+  return { layer, value: stored.value };
+}
+
+/** A `unique` list must hold against the stored rows that this load leaves as they are, too. */
+function withStoredRepeats(planner: Planner, rows: Rows, kept: Kept, fields: readonly Field[]): Rows {
+  const { target, keeping } = kept;
+  const incoming = (field: Field) => fieldValue(rows, field).sql;
+  const staying = storedBeside(planner, kept, { layer: rows.layer, value: incoming });
+  // In a `dual_history` a value is taken from the start of its version on.
+  const effective = keeping.effective && incoming(keeping.effective.field);
   const taken = distinct(
+    planner,
     'taken',
-    graph.layer('staying', { kind: 'extend', input: paired, defs: [], where: isNull(sent.marker) }),
+    staying,
     fields,
-    stored.value,
+    effective && staying.value(present(target.timeline).valid.from),
   );
-  const layer = graph.layer('find_taken', {
+  const layer = planner.graph.layer('find_taken', {
     kind: 'join',
     input: rows.layer,
     other: taken.layer,
@@ -133,27 +152,27 @@ function withStoredRepeats(planner: Planner, rows: Rows, kept: Kept, fields: rea
     { ...rows, layer },
     fields,
     `A stored row with another key has the same ${fields.map(({ name }) => name).join(', ')}.`,
-    notNull(taken.marker),
+    and(effective ? op('>=', effective, taken.marker) : notNull(taken.marker), noDeletion(rows, target)),
   );
+}
+
+/** The `unique` lists beyond the key, in the columns that are stored. Only a hash still tells masked values apart. */
+export function storedUniques({ unique, key, outputs }: CheckedTarget): Field[][] {
+  const stored = (field: Field) => {
+    const masked = outputs.find((output) => output.field === field)?.masked;
+    return masked ? (masked.mask === 'hash' ? [masked.field] : []) : [field];
+  };
+  return unique
+    .filter((fields) => fields.every((field) => stored(field).length > 0))
+    .map((fields) => fields.flatMap(stored))
+    .filter((fields) => !key.every((field) => fields.includes(field)));
 }
 
 /** Adds the faults that a row has against what is stored. */
 export function withConflicts(planner: Planner, rows: Rows, kept: Kept): Rows {
   const { target, keeping, found } = kept;
   if (!found) return rows;
-  // Only a hash still tells masked values apart.
-  const stored = (field: Field) => {
-    const masked = target.outputs.find((output) => output.field === field)?.masked;
-    return masked ? (masked.mask === 'hash' ? [masked.field] : []) : [field];
-  };
-  const comparableLists = target.unique
-    .filter((fields) => fields.every((field) => stored(field).length > 0))
-    .map((fields) => fields.flatMap(stored));
-  const lists =
-    keeping.feed === 'full'
-      ? []
-      : comparableLists.filter((fields) => !target.key.every((field) => fields.includes(field)));
-  return lists.reduce(
+  return (keeping.feed === 'full' ? [] : storedUniques(target)).reduce(
     (so, fields) => withStoredRepeats(planner, so, kept, fields),
     target.load === 'append' ? withReplays(planner, rows, kept) : rows,
   );

@@ -20,6 +20,7 @@ import type { Query, Sql, Statement } from '../../sql/tree.ts';
 import { addMember } from '../member.ts';
 import { analyze, createAs } from '../statements.ts';
 import { touchedRows } from '../undo/touched.ts';
+import { withConflicts } from './conflicts.ts';
 import {
   absentKeys,
   findNews,
@@ -48,6 +49,7 @@ import {
 } from './kept.ts';
 import type { Strategy } from './strategy.ts';
 import { insertNumbered, numberExisting } from './surrogates.ts';
+import { overlapGates } from './unique.ts';
 
 const outcomesTable: TableName = { name: 'mapwright_outcomes' };
 const [news, before, after] = [
@@ -178,6 +180,7 @@ function record(kept: Kept, deletions: Kept): Statement[] {
 export const dualLoad: Strategy = {
   create: (destination) => shape(keptBy(destination.target, destination.setting), destination),
   staging: () => ({}),
+  extend: (planner, rows, { target, setting }) => withConflicts(planner, rows, keptBy(target, setting)),
   plan(staged) {
     const { target, setting } = staged;
     const kept = keptBy(target, setting);
@@ -203,11 +206,14 @@ export const dualLoad: Strategy = {
         createAs(afterTable, versionsAfter(kept, full ? withoutReturns(kept, believedDeletions) : believedDeletions)),
         createAs(outcomesTable, outcomes(kept)),
       ],
-      gates: keepingGates(kept, {
-        absent: countOf(news, column(own.absent)),
-        all: counted(isGone),
-        current: countOf(derived(presentKeys(kept), 'stored')),
-      }),
+      gates: [
+        ...keepingGates(kept, {
+          absent: countOf(news, column(own.absent)),
+          all: counted(isGone),
+          current: countOf(derived(presentKeys(kept), 'stored')),
+        }),
+        ...overlapGates(kept, believedDeletions),
+      ],
       warning: doubtWarning(doubt, full ? anyIn(derived(absentKeys(kept, staged), 'absent')) : FALSE),
       changes: [
         { sql: counted(isNew), as: 'inserted' },

@@ -4,14 +4,15 @@ import { Refusal } from '../../model/errors.ts';
 import { beside } from '../../model/placement.ts';
 import type { StoredTable } from '../../model/stored.ts';
 import { fits, isExact, type Type, typeName, types } from '../../model/type.ts';
-import type { Field } from '../../rule/expr.ts';
-import { column, select, TRUE, table as tableFrom } from '../../sql/build.ts';
+import { constantOf, type Field } from '../../rule/expr.ts';
+import { and, anyIn, column, select, TRUE, table as tableFrom } from '../../sql/build.ts';
 import type { ColumnDefinition, Sql, Statement } from '../../sql/tree.ts';
 import { isMember, memberValue } from '../member.ts';
 import { roleOf } from '../ownership.ts';
 import { dropTable } from '../statements.ts';
 import { createIndexes, createTable, describe, dropStaleIndexes, shapedRole, sparingDependents } from './describe.ts';
-import type { Kept } from './kept.ts';
+import { differ, type Kept, storedValue } from './kept.ts';
+import type { Gate } from './strategy.ts';
 
 /** What a table's mark says of it beyond its load. DuckDB forgets the length of a text, so that is there too. */
 interface Terms {
@@ -19,23 +20,30 @@ interface Terms {
   readonly lengths: Readonly<Record<string, number>>;
   /** Delta holds a time of day as text. */
   readonly times?: readonly string[];
+  /** The key of the unknown member. */
+  readonly member?: readonly (string | null)[];
 }
 
-function termsOf({ key, columns }: CheckedTarget): Terms {
+function termsOf({ key, columns, unknownMember }: CheckedTarget): Terms {
   const lengths = columns.flatMap(({ name, type }) =>
     type.kind === 'text' && type.length ? [[name.toLowerCase(), type.length] as const] : [],
   );
   const times = columns.filter(({ type }) => type.kind === 'time').map(({ name }) => name.toLowerCase());
+  const byName = key.toSorted((a, b) => (a.name.toLowerCase() < b.name.toLowerCase() ? -1 : 1));
   return {
     key: key.map(({ name, traits }) => `${name.toLowerCase()}${traits.ignoreCase ? ' in any case' : ''}`).sort(),
     lengths: Object.fromEntries(lengths),
     ...(times.length > 0 && { times }),
+    ...(unknownMember && { member: byName.map((field) => constantOf(unknownMember.get(field)) ?? null) }),
   };
 }
 
 // A bracket in a column's name must not read as the start of a mark.
 const keptRole = (target: CheckedTarget, columns: readonly ColumnDefinition[]): string =>
   shapedRole(`${target.load} ${JSON.stringify(termsOf(target)).replaceAll('[mapwright', '\\u005bmapwright')}`, columns);
+
+const termsIn = (found: StoredTable): Terms =>
+  JSON.parse(/\{.*\}/s.exec(roleOf(found) ?? '')?.[0] ?? '{ "key": [], "lengths": {} }');
 
 const loadOf = (found: StoredTable) => /^\w*/.exec(roleOf(found) ?? '')?.[0];
 
@@ -65,13 +73,19 @@ function widens(from: Type, to: Type): boolean {
 
 function changes(kept: Kept, found: StoredTable): Statement[] {
   const { target, table } = kept;
-  const before: Terms = JSON.parse(/\{.*\}/s.exec(roleOf(found) ?? '')?.[0] ?? '{ "key": [], "lengths": {} }');
-  const { key } = termsOf(target);
+  const before = termsIn(found);
+  const { key, member } = termsOf(target);
   if (before.key.join() !== key.join())
     throw refusal(
       found,
       `has the key (${before.key.join(', ')}), and the mapping says (${key.join(', ')}).`,
       'Change the `key` back',
+    );
+  if (before.member && JSON.stringify(before.member) !== JSON.stringify(member))
+    throw refusal(
+      found,
+      `has an unknown member with the key (${before.member.map((value) => value ?? 'NULL').join(', ')}), and the mapping does not.`,
+      'Change `unknown_member` back',
     );
   return kept.columns.flatMap((column): Statement[] => {
     const stored = kept.foundAs(column.name);
@@ -96,6 +110,24 @@ function changes(kept: Kept, found: StoredTable): Statement[] {
       ...(spell(type) === spell(column.type) ? [] : [{ kind: 'retype column', table, column } as const]),
     ];
   });
+}
+
+/** Outside a history the unknown member is told by its key, so a new one must not take that of a stored row. */
+export function newMemberGates(kept: Kept): Gate[] {
+  const { target, table, found, setting, foundAs } = kept;
+  if (!found || setting.scripted || !target.unknownMember || target.timeline || termsIn(found).member) return [];
+  const comparable = target.columns.filter(({ name, type }) => foundAs(name)?.type.kind === type.kind);
+  if (!target.key.every((field) => comparable.includes(field))) return [];
+  const stored = (field: Field) => storedValue(kept, field);
+  // A rollback leaves the member itself behind.
+  const isOther = differ(comparable, stored, (field) => memberValue(target, field));
+  return [
+    {
+      when: anyIn(tableFrom(table), and(isMember(target, stored), isOther)),
+      message: 'A stored row has the key that `unknown_member` gives.',
+      hint: 'Give the unknown member a key that no row has.',
+    },
+  ];
 }
 
 /** Takes our indexes off a table, since DuckDB alters no column of one that has any. */

@@ -26,6 +26,7 @@ import { rejectedIn } from '../rows.ts';
 import { moveMark } from '../since.ts';
 import { latestLoadTime } from '../state.ts';
 import { analyze } from '../statements.ts';
+import { newMemberGates } from './evolve.ts';
 import { type Kept, own } from './kept.ts';
 import type { Gate, Staged } from './strategy.ts';
 import { saveCounters } from './surrogates.ts';
@@ -101,7 +102,7 @@ export function keepingGates(kept: Kept, closing: Closing): Gate[] {
     message: 'The load time is before that of the latest load, and history only moves forward.',
     hint: 'Give a later --load-time. The latest is in meta.state.',
   };
-  return [...(target.timeline ? [backwards] : []), ...deletionGate(kept, closing)];
+  return [...(target.timeline ? [backwards] : []), ...newMemberGates(kept), ...deletionGate(kept, closing)];
 }
 
 /** What the next load must know of this one. */

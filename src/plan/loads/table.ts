@@ -3,11 +3,12 @@ import { isStored } from '../../check/inputs.ts';
 import { beside } from '../../model/placement.ts';
 import type { StoredTable, TableName } from '../../model/stored.ts';
 import { typeName } from '../../model/type.ts';
-import { and, anyIn, column, countOf, integer, op, table as tableFrom } from '../../sql/build.ts';
-import type { ColumnDefinition, Statement } from '../../sql/tree.ts';
-import { addMember } from '../member.ts';
+import { and, anyIn, column, countOf, FALSE, integer, op, table as tableFrom, unless } from '../../sql/build.ts';
+import type { ColumnDefinition, Sql, Statement } from '../../sql/tree.ts';
+import { addMember, isMember } from '../member.ts';
 import { Fate } from '../rows.ts';
 import { analyze, createAs } from '../statements.ts';
+import { acceptsOnlyFaults } from '../tally.ts';
 import {
   createIndexes,
   createTable,
@@ -18,7 +19,7 @@ import {
   sparingDependents,
 } from './describe.ts';
 import { dropCopies } from './file-copies.ts';
-import type { Application, Destination, Staged, Strategy } from './strategy.ts';
+import type { Application, Destination, Gate, Staged, Strategy } from './strategy.ts';
 
 function finish(destination: Destination): Statement[] {
   const { target } = destination;
@@ -99,6 +100,13 @@ export function isCheapToCount({ from: { dataset }, steps, parents, loadChecks }
   return plain && steps.every(({ kind }) => kind === 'derive') && parents.length + loadChecks.length === 0;
 }
 
+/** True for the unknown member among the rows that are replaced. A table of an earlier mapping may lack its key. */
+function storedMember({ target, found }: Destination): Sql {
+  const has = ({ name, type }: ColumnDefinition) =>
+    found?.columns.some((old) => old.name === name && old.type.kind === type.kind);
+  return target.key.every(has) ? isMember(target, ({ name }) => column(name)) : FALSE;
+}
+
 export const tableLoad: Strategy = {
   create: (destination) => [createTable(destination, destination.target.columns), ...finish(destination)],
   staging: (destination) =>
@@ -108,19 +116,26 @@ export const tableLoad: Strategy = {
   plan(staged) {
     const { target, table, found, setting, tally } = staged;
     const replacing = swaps(staged) ? swap(staged) : { apply: refill(staged) };
-    const from = tableFrom(table);
-    const emptied = {
-      when: and(op('=', tally.read, integer(0)), anyIn(from)),
-      message: 'The input has no rows, and the table has some.',
+    const [from, real] = [tableFrom(table), unless(storedMember(staged))];
+    const emptying = (when: Sql, message: string): Gate => ({
+      when: and(when, anyIn(from, real)),
+      message,
       hint: 'If the table is meant to be emptied, run with --allow-deletes.',
       guardsDeletes: true,
-    } as const;
+    });
+    const gates = [
+      emptying(op('=', tally.read, integer(0)), 'The input has no rows, and the table has some.'),
+      emptying(
+        target.maxQuarantined ? acceptsOnlyFaults(tally) : FALSE,
+        'Every row that was not filtered is faulty, and the table has rows.',
+      ),
+    ];
     const stored = found?.kind === 'table';
     return {
-      gates: stored && !setting.allowDeletes ? [emptied] : [],
+      gates: stored && !setting.allowDeletes ? gates : [],
       changes: [
         { sql: tally.written, as: 'inserted' },
-        { sql: stored ? countOf(from) : integer(0), as: 'deleted' },
+        { sql: stored ? countOf(from, real) : integer(0), as: 'deleted' },
       ],
       ...replacing,
       apply: [...replacing.apply, ...addMember(target, table)],

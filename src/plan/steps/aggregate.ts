@@ -2,28 +2,32 @@ import type { CheckedAggregate, CheckedCheck, Definition } from '../../check/che
 import { present } from '../../model/errors.ts';
 import { toText } from '../../rule/convert/to-text.ts';
 import type { Expr, Field } from '../../rule/expr.ts';
-import { form, not, op, or, ordered, text, unordered } from '../../sql/build.ts';
+import { and, FALSE, form, not, op, or, ordered, TRUE, text, unless, unordered } from '../../sql/build.ts';
 import type { Sql } from '../../sql/tree.ts';
-import { anyOf, faultsOf, settle, sound, type Value } from '../faults.ts';
+import { anyOf, type Fault, faultsOf, only, type Site, settle, sound, type Value, voided } from '../faults.ts';
 import { jsonObject } from '../json.ts';
 import { acceptedLayer, judge } from '../judge.ts';
-import { lower } from '../lower.ts';
+import { lower, shown } from '../lower.ts';
 import { redacted } from '../masks.ts';
 import { Bench } from '../query/bench.ts';
 import { emit } from '../query/emit.ts';
 import type { Def, Layer } from '../query/layer.ts';
-import { fieldValue, type Planner, type Rows, unjudged } from '../rows.ts';
+import { charged, fieldValue, type Planner, type Rows, unjudged } from '../rows.ts';
 import { aggregateCall } from '../windows.ts';
 import { comparable, gathersIn, keysFor, nameOf, Work } from '../work.ts';
 
-/** Computes measures over groups. `argument` gives an aggregate's argument as a column of the input. */
+/**
+ * Computes measures over groups. `argument` gives an aggregate's argument as a column of the input, and `any` says of
+ * each of the `tests` whether it holds for a row of the group.
+ */
 function measure(
   planner: Planner,
   input: Layer,
   by: readonly (Definition & { readonly sql: Sql })[],
   measures: readonly Definition[],
   argument: (expr: Expr) => Sql,
-): { layer: Layer; values: Map<Field, Value> } {
+  tests: readonly Sql[] = [],
+): { layer: Layer; values: Map<Field, Value>; any: Sql[] } {
   const { graph, setting } = planner;
   const defs: Def[] = [];
   function grouped(name: string, sql: Sql): Sql {
@@ -56,16 +60,57 @@ function measure(
     });
     values.set(field, { ...value, sql: bench.name(field.name, value.sql) });
   }
-  return { layer: bench.finish('measure', graph.layer('aggregate', { kind: 'group', input, by: keys, defs })), values };
+  const any = tests.map((test) => (test === FALSE ? FALSE : grouped('any_row', form('bool_or($1)', test))));
+  const layer = bench.finish('measure', graph.layer('aggregate', { kind: 'group', input, by: keys, defs }));
+  return { layer, values, any };
 }
 
-export function aggregate(planner: Planner, rows: Rows, { by, measures, together }: CheckedAggregate): Rows {
+/**
+ * Makes a group's measures faulty if it has a rejected row, and the group itself if it has no other. `unreadable` says
+ * of each `by` whether it could not be made.
+ */
+function withLostRows(
+  planner: Planner,
+  groups: Rows,
+  { by, measures }: CheckedAggregate,
+  [anyRejected = FALSE, anyAccepted = FALSE, ...unreadable]: readonly Sql[],
+): Rows {
+  const site: Site = {
+    code: 'group_rejected',
+    column: by.map(({ field }) => field.name).join(', ') || null,
+    message: 'A row that goes into this aggregate is faulty.',
+    value:
+      by.length > 0
+        ? shown(
+            by.map(({ field }) => fieldValue(groups, field).sql),
+            by.map(({ field }) => field.type),
+          )
+        : text(null),
+    voids: true,
+  };
+  const lost = (when: Sql): Fault[] => (when === FALSE ? [] : [{ site, when, policy: 'quarantine' }]);
+  const values = new Map(groups.values);
+  for (const { field } of measures) {
+    const { sql, faults } = fieldValue(groups, field);
+    values.set(field, { sql, faults: [...only(unless(anyRejected), faults), ...lost(anyRejected)] });
+  }
+  for (const [index, { field }] of by.entries())
+    values.set(field, { ...fieldValue(groups, field), faults: lost(present(unreadable[index])) });
+  return charged(planner, { ...groups, values }, lost(and(anyRejected, unless(anyAccepted))));
+}
+
+export function aggregate(planner: Planner, rows: Rows, step: CheckedAggregate): Rows {
+  const { by, measures, together } = step;
   const work = new Work(planner, rows);
   const inputs = new Map<Expr, Sql>();
   // A constant becomes a column too, since `group by 1` would mean something else.
   const asColumn = (name: string, sql: Sql) =>
     sql.kind === 'literal' ? work.bench.define(name, sql) : work.bench.name(name, sql);
-  for (const { field, rule } of by) inputs.set(rule, asColumn(field.name, work.decide(rule, field.name).sql));
+  const keyFaults = by.map(({ field, rule }) => {
+    const { sql, faults } = work.decide(rule, field.name);
+    inputs.set(rule, asColumn(field.name, sql));
+    return faults;
+  });
   for (const { field, rule } of measures) {
     for (const arg of gathersIn(rule).flatMap(({ args }) => args)) {
       const value = work.lower(arg, field.name);
@@ -73,7 +118,9 @@ export function aggregate(planner: Planner, rows: Rows, { by, measures, together
       inputs.set(arg, asColumn(nameOf(arg, field.name), settle(value)));
     }
   }
-  const wanted = [...new Set(inputs.values())];
+  // Rejected rows stay in a joined aggregate, to spoil their groups.
+  const marks = planner.joined ? [rows.aside, ...keyFaults.map(voided)].map((test) => work.flag('mark', test)) : [];
+  const wanted = [...new Set([...inputs.values(), ...marks.filter(({ kind }) => kind !== 'literal')])];
   const texts = new Set([...inputs].flatMap(([{ type }, sql]) => (type.kind === 'text' ? sql : [])));
   const judged = judge(
     planner,
@@ -86,12 +133,15 @@ export function aggregate(planner: Planner, rows: Rows, { by, measures, together
     together,
   );
   const staged = (expr: Expr) => present(judged.columns[wanted.indexOf(present(inputs.get(expr)))]);
-  const { layer, values } = measure(
+  const spoils = planner.joined && judged.accepted !== TRUE;
+  const [aside = FALSE, ...unreadable] = marks.map((mark) => judged.columns[wanted.indexOf(mark)] ?? mark);
+  const { layer, values, any } = measure(
     planner,
-    acceptedLayer(planner, judged),
+    acceptedLayer(planner, spoils ? { ...judged, accepted: unless(aside) } : judged),
     by.map((each) => ({ ...each, sql: staged(each.rule) })),
     measures,
     staged,
+    spoils ? [unless(judged.accepted), judged.accepted, ...unreadable] : [],
   );
 
   const described = (value: (definition: Definition) => Sql) =>
@@ -103,7 +153,7 @@ export function aggregate(planner: Planner, rows: Rows, { by, measures, together
       described((each) => comparable(value(each), each.rule)),
     );
   const after = ({ field }: Definition) => fieldValue({ values }, field).sql;
-  return {
+  const groups: Rows = {
     layer,
     values,
     ...unjudged,
@@ -117,6 +167,7 @@ export function aggregate(planner: Planner, rows: Rows, { by, measures, together
     origin: groupOf(after),
     distinct: by.map(after),
   };
+  return spoils ? withLostRows(planner, groups, step, any) : groups;
 }
 
 /** Plans the checks that are about a whole load, over rows whose values are all that there is to see. */

@@ -1,10 +1,25 @@
 import type { Definition } from '../../check/checked.ts';
 import { type Expr, fieldsOf } from '../../rule/expr.ts';
-import { and, FALSE, or, unless } from '../../sql/build.ts';
+import { and, FALSE, form, or, over, text, unless } from '../../sql/build.ts';
 import type { Sql } from '../../sql/tree.ts';
-import { deciding, type Fault, rejectedBy } from '../faults.ts';
+import { anyOf, deciding, type Fault, rejectedBy } from '../faults.ts';
 import type { Planner, Rows } from '../rows.ts';
 import { gathersIn, Work } from '../work.ts';
+
+/** The faults of a value whose windows leave out a rejected row. */
+function lackingRows(work: Work, { aside }: Rows, { field: { name }, rule }: Definition): Fault[] {
+  const message = 'A row of its window is faulty.';
+  const site = { code: 'group_rejected', column: name, message, value: text(null), voids: true } as const;
+  return (['block', 'quarantine'] as const).flatMap((policy) => {
+    const lost = and(anyOf(work.charges.filter((charge) => charge.policy === policy)), unless(aside));
+    if (lost === FALSE) return [];
+    const windows = gathersIn(rule).map((each) => {
+      const partition = work.prepareWindow(each, name).partition.filter(({ kind }) => kind !== 'literal');
+      return work.bench.define(`${name}_partial`, over(form('bool_or($1)', lost), { partition }));
+    });
+    return { site, when: and(or(...windows), unless(work.rejected())), policy };
+  });
+}
 
 export function derive(planner: Planner, rows: Rows, columns: readonly Definition[]): Rows {
   const work = new Work(planner, rows);
@@ -25,7 +40,8 @@ export function derive(planner: Planner, rows: Rows, columns: readonly Definitio
     const unknown = work.charges
       .filter(({ policy }) => policy !== 'warn')
       .map((charge) => ({ ...charge, voids: true }));
-    for (const column of windowed) define(column, unknown);
+    for (const column of windowed)
+      define(column, planner.joined ? [...unknown, ...lackingRows(work, rows, column)] : unknown);
   }
   return work.done('derive');
 }

@@ -36,7 +36,7 @@ import { emit } from '../query/emit.ts';
 import type { Layer } from '../query/layer.ts';
 import { under } from '../read/stored.ts';
 import { chargeRepeats, repeats } from '../repeats.ts';
-import { charged, type Planner, type Rows, uniquesAmong } from '../rows.ts';
+import { beforeSql, charged, incidentalCharges, type Planner, type Rows, rejectedIn, uniquesAmong } from '../rows.ts';
 import { keysFor, Work } from '../work.ts';
 import { keepWhere } from './filter.ts';
 import { type Condition, planCondition } from './join-condition.ts';
@@ -109,6 +109,13 @@ function guardedValues(values: ReadonlyMap<Field, Value>, present: Sql, more: re
   ]);
 }
 
+/** The faults that reject a row, for its joined values to carry: a deletion has them only if it uses one of those. */
+function rejecting({ policy: usual }: Planner, faults: readonly Fault[]): Fault[] {
+  return faults
+    .filter(({ policy = usual, decisive }) => decisive || policy !== 'warn')
+    .map((fault) => ({ ...fault, voids: false }));
+}
+
 /** A constant must be a column before an outer join, or it would be there for rows with no match too. */
 function constantsAsColumns(work: Work): void {
   for (const [field, value] of work.values) {
@@ -121,12 +128,17 @@ export function join(planner: Planner, before: Rows, step: CheckedJoin): Rows {
   const { graph } = planner;
   const { scan, type, missing, many, automatic, onError: policy } = step;
   const { alias, dataset } = scan;
-  const read = under(planner.read(planner, dataset, `${alias}_`, scan.knownAt), dataset.columns, scan.fields);
+  const read = under(
+    planner.read({ ...planner, joined: true }, dataset, `${alias}_`, scan.knownAt),
+    dataset.columns,
+    scan.fields,
+  );
   const joined = dataset.kind === 'target' ? chargeRepeats(planner, read) : read;
   if (step.inference) noteAsked(planner, before, step.inference);
   const [left, right] = [new Work(planner, before), new Work(planner, joined)];
   constantsAsColumns(right);
   if (type === 'full') constantsAsColumns(left);
+  const asksMember = step.toMember ? left.flag(`${alias}_unknown`, left.lower(step.toMember, alias).sql) : FALSE;
   const condition = planCondition(step.on, new Set(scan.fields), left, right, alias);
   const { leftKeys, rightKeys, about } = condition;
   const { interval } = step;
@@ -181,14 +193,17 @@ export function join(planner: Planner, before: Rows, step: CheckedJoin): Rows {
     layer = bench.finish(`one_${alias}`, layer, or(op('=', place, integer(1)), isNull(number)));
   }
   let doubt: Sql = FALSE;
-  if (missing !== 'fault')
-    [layer, doubt] = withDoubt(
-      planner,
-      layer,
+  const doubtful = [
+    [
       theirs.layer,
       or(unreadableRows(condition, joined), span && dataset.kind === 'source' ? isNull(span.start) : FALSE),
-      alias,
-    );
+    ] as const,
+    ...beforeSql(joined.feeds).map((segment) => [segment.layer, rejectedIn(segment)] as const),
+  ];
+  for (const [among, test] of missing === 'fault' ? [] : doubtful) {
+    const [marked, found] = withDoubt(planner, layer, among, test, alias);
+    [layer, doubt] = [marked, or(doubt, found)];
+  }
 
   const asked =
     missing === 'fault' && !automatic ? TRUE : and(...leftKeys.map(notNull), missing === 'fault' ? TRUE : doubt);
@@ -208,7 +223,7 @@ export function join(planner: Planner, before: Rows, step: CheckedJoin): Rows {
           },
         ];
   const outcomes = [
-    ...faultAt('no_match', missed, and(isNull(marker), asked)),
+    ...faultAt('no_match', missed, and(isNull(marker), asked, unless(asksMember))),
     ...faultAt(
       'many_matches',
       `More than one row of ${dataset.name} matches. If that is meant, say \`many: true\` on the join.`,
@@ -224,10 +239,11 @@ export function join(planner: Planner, before: Rows, step: CheckedJoin): Rows {
   const used = [...ofOwnRow, ...outcomes, ...ofJoinedRow];
   // Where the row's own values cannot be read, the joined ones are unknown rather than NULL.
   const unknown = only(type === 'full' && number ? notNull(number) : TRUE, ofOwnRow.filter(isVoiding));
+  const carried = planner.deletes && type === 'left' ? rejecting(planner, [...ofOwnRow, ...ofJoinedRow]) : [];
   const brought = orMember(
     step,
-    matched,
-    guardedValues(theirs.values, matched, automatic ? used : [...unknown, ...outcomes]),
+    missing === 'unknown' || missing === 'infer' ? matched : or(matched, unless(asksMember)),
+    guardedValues(theirs.values, matched, automatic ? used : [...unknown, ...outcomes, ...carried]),
   );
   const rows: Rows = { ...ours, layer, values: new Map([...ours.values, ...brought]) };
   if (automatic) return rows;
@@ -249,12 +265,10 @@ export function join(planner: Planner, before: Rows, step: CheckedJoin): Rows {
     };
     return charged(planner, whole, [...only(own, ofOwnRow), ...outcomes, ...ofJoinedRow]);
   }
-  const result = charged(
-    planner,
-    many && number ? { ...rows, id: ours.id ?? number, distinct: undefined, unrepeated: undefined } : rows,
-    used,
-  );
-  if (type !== 'inner') return result;
+  const paired = many && number ? { ...rows, id: ours.id ?? number, distinct: undefined, unrepeated: undefined } : rows;
+  if (type !== 'inner')
+    return { ...paired, charges: [...rows.charges, ...incidentalCharges(planner, used, rows.aside, rows.charges)] };
+  const result = charged(planner, paired, used);
   if (rejectedBy(result.charges) === FALSE && layer === pair) {
     return {
       ...result,

@@ -1,7 +1,7 @@
 import type { CheckedJoin, Inference } from '../../check/checked.ts';
 import { present } from '../../model/errors.ts';
 import type { Field } from '../../rule/expr.ts';
-import { and, form, notNull, ordered, unless, unordered, when } from '../../sql/build.ts';
+import { and, form, notNull, ordered, TRUE, unless, unordered, when } from '../../sql/build.ts';
 import type { Sql } from '../../sql/tree.ts';
 import { anyOf, faultsOf, rejectedBy, type Value } from '../faults.ts';
 import { memberValue } from '../member.ts';
@@ -33,17 +33,17 @@ export function noteAsked(planner: Planner, rows: Rows, inference: Inference): v
   });
 }
 
-/** Gives a row with no match the values of the joined target's unknown member, if the join says so. */
+/** Gives a row the values of the joined target's unknown member, except where it `keeps` those that were joined. */
 export function orMember(
-  { scan: { dataset, fields }, missing }: CheckedJoin,
-  matched: Sql,
+  { scan: { dataset, fields } }: CheckedJoin,
+  keeps: Sql,
   brought: readonly [Field, Value][],
 ): readonly [Field, Value][] {
-  if (dataset.kind === 'source' || (missing !== 'unknown' && missing !== 'infer')) return brought;
+  if (dataset.kind === 'source' || keeps === TRUE) return brought;
   return brought.map(([field, value]) => {
     const column = present(dataset.columns[fields.indexOf(field)]);
     return dataset.unknownMember?.has(column)
-      ? [field, { sql: when(matched, value.sql, memberValue(dataset, column)), faults: value.faults }]
+      ? [field, { sql: when(keeps, value.sql, memberValue(dataset, column)), faults: value.faults }]
       : [field, value];
   });
 }

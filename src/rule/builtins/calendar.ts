@@ -28,6 +28,10 @@ export function onCalendar(call: CallCheck, moment: Expr, zone: Expr | undefined
   if (!zone || constantOf(zone) === traits.timezone) return moment;
   if (type.kind === 'timestamp' && traits.timezone)
     return call.call('to_local', converted(moment, types.timestamptz, traits), zone);
+  if (traits.timezone) {
+    const message = `This is a day in ${traits.timezone}, so it cannot be moved to ${constantOf(zone)}.`;
+    return call.refuse('needs-timezone', message, 'Take the day in that zone, with `date(x, zone)`.', moment);
+  }
   const hint =
     type.kind === 'timestamp'
       ? 'Leave the zone out, or set `timezone` on the column to say where it was read.'
@@ -58,7 +62,10 @@ function part(name: string, meaning: string, example: string, type: Type, sql: F
         return call.refuse('type-mismatch', `\`${name}\` needs a time or a timestamp.`, undefined, moment);
       }
       const local = onCalendar(call, moment, call.args[1]);
-      return local === invalid ? invalid : call.returns(type, [local]);
+      const { timezone } = local.traits;
+      return local === invalid
+        ? invalid
+        : call.returns(type, [local], type.kind === 'date' && timezone ? { timezone } : noTraits);
     },
     sql,
   };
