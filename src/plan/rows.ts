@@ -25,20 +25,11 @@ export interface Unique {
   readonly policy: Policy | undefined;
 }
 
-/** Where rows come from, for counting: a dataset, the groups of an aggregate, or an input of a source's `sql`. */
+/** Where rows come from, for counting: a dataset, the groups of an aggregate, or rows that count only if they are rejected. */
 export type Feed =
   | { readonly layer: Layer; readonly where?: Sql }
   | { readonly segment: Segment; readonly group: Sql }
-  | { readonly input: Segment };
-
-/** The segments whose rejected rows never reached the `sql` of a source that these rows come from. */
-export function beforeSql(feeds: readonly Feed[], isBehind = false): Segment[] {
-  return feeds.flatMap((feed) => {
-    if ('layer' in feed) return [];
-    const [segment, behind] = 'input' in feed ? [feed.input, true] : [feed.segment, isBehind];
-    return [...(behind ? [segment] : []), ...beforeSql(segment.feeds, behind)];
-  });
-}
+  | { readonly lost: Segment; readonly beforeSql?: true };
 
 /** The rows of a target at one point among its steps. A rejected row stays in them, marked, until they are judged. */
 export interface Rows {

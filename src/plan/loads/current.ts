@@ -133,13 +133,18 @@ function findChanges(kept: Kept, staged: Staged, slice: (rows: Query) => Query):
   const inferred = target.inferredInto ? column('is_inferred', 'stored') : FALSE;
   // A version that was opened at this very moment is replaced, so that none has zero length.
   const opened = target.timeline ? op('>=', column('valid_from', 'stored'), setting.now) : TRUE;
+  // Without its row the key would be inferred again, under a new number.
+  const erasesPlaceholder = and(inferred, opened);
   const decided = choose([
     [
       keeping.feed === 'full' ? isNull(column(own.found, 'incoming')) : FALSE,
       when(inferred, act('awaited'), act('absent')),
     ],
     [staged.judged.segment.verdict ? column(own.held, 'incoming') : FALSE, when(unknown, act('unstored'))],
-    [keeping.deleted ? column(own.deleted, 'incoming') : FALSE, when(unknown, act('unstored'), act('deleted'))],
+    [
+      keeping.deleted ? column(own.deleted, 'incoming') : FALSE,
+      when(unknown, act('unstored'), when(unless(erasesPlaceholder), act('deleted'))),
+    ],
     [unknown, act('new')],
     [inferred, act('rewritten')],
     [differ(tracked, incoming, stored), when(opened, act('rewritten'), act('changed'))],

@@ -19,30 +19,18 @@ import {
   when,
 } from '../../sql/build.ts';
 import type { Sql } from '../../sql/tree.ts';
-import {
-  anyOf,
-  deciding,
-  type Fault,
-  isVoiding,
-  only,
-  rejectedBy,
-  type Site,
-  type Value,
-  voided,
-  withPolicy,
-} from '../faults.ts';
+import { deciding, type Fault, isVoiding, only, rejectedBy, type Site, type Value, withPolicy } from '../faults.ts';
 import { Bench } from '../query/bench.ts';
-import { emit } from '../query/emit.ts';
-import type { Layer } from '../query/layer.ts';
 import { under } from '../read/stored.ts';
 import { chargeRepeats, repeats } from '../repeats.ts';
-import { beforeSql, charged, incidentalCharges, type Planner, type Rows, rejectedIn, uniquesAmong } from '../rows.ts';
+import { charged, incidentalCharges, type Planner, type Rows, uniquesAmong } from '../rows.ts';
 import { keysFor, Work } from '../work.ts';
 import { keepWhere } from './filter.ts';
 import { type Condition, planCondition } from './join-condition.ts';
 import { noteAsked, orMember } from './missing.ts';
 import { overlaps } from './overlaps.ts';
 import { rowNumber, sideId } from './union.ts';
+import { lostMatches, lostOnTheWay, unreadableRows, withDoubts } from './unplaced.ts';
 
 /** How a join makes sure that a row has at most one match. */
 type Guard = 'none' | 'by proof' | 'on the joined side' | 'after the join';
@@ -59,41 +47,12 @@ function guardFor(
   return type === 'full' ? 'after the join' : 'on the joined side';
 }
 
-/** Joined rows whose values in the condition cannot be read. Any miss might have been one of them. */
-function unreadableRows({ rightFaults }: Condition, { charges }: Rows): Sql {
-  return or(voided(rightFaults), anyOf(charges.filter(({ site }) => site.code === 'malformed_row')));
-}
-
 /** Own rows whose values in the condition cannot be read. */
 function unreadableKeys(left: Work, { leftFaults }: Condition, alias: string): Sql {
   const test = left.voided(leftFaults, alias);
   // It gets a name, or it would double with each join on a value that the last one brought.
   const isBrought = leftFaults.some(({ site }) => site.code === 'no_match' || site.code === 'many_matches');
   return isBrought ? left.bench.name(`${alias}_faulty`, test) : test;
-}
-
-/** Adds to every row whether the joined dataset has an unreadable one. */
-function withDoubt(
-  planner: Planner,
-  layer: Layer,
-  joined: Layer,
-  unreadable: Sql,
-  alias: string,
-): readonly [Layer, Sql] {
-  const { graph, mode, proofs } = planner;
-  if (unreadable === FALSE) return [layer, FALSE];
-  if (mode === 'trusting') {
-    proofs.push(emit(joined, [{ sql: integer(1) }], { where: unreadable }));
-    return [layer, FALSE];
-  }
-  const doubt = graph.column(`${alias}_unreadable`);
-  const other = graph.layer(`inspect_${alias}`, {
-    kind: 'group',
-    input: joined,
-    by: [],
-    defs: [{ name: doubt.name, sql: form('bool_or($1)', unreadable) }],
-  });
-  return [graph.layer(`doubt_${alias}`, { kind: 'join', input: layer, other, type: 'cross' }), doubt];
 }
 
 function guardedValues(values: ReadonlyMap<Field, Value>, present: Sql, more: readonly Fault[]): [Field, Value][] {
@@ -113,7 +72,7 @@ function guardedValues(values: ReadonlyMap<Field, Value>, present: Sql, more: re
 function rejecting({ policy: usual }: Planner, faults: readonly Fault[]): Fault[] {
   return faults
     .filter(({ policy = usual, decisive }) => decisive || policy !== 'warn')
-    .map((fault) => ({ ...fault, voids: false }));
+    .map((fault) => ({ ...fault, policy: fault.policy ?? usual, voids: false }));
 }
 
 /** A constant must be a column before an outer join, or it would be there for rows with no match too. */
@@ -192,18 +151,13 @@ export function join(planner: Planner, before: Rows, step: CheckedJoin): Rows {
     const place = bench.define(`${alias}_place`, over(form('row_number()'), { partition: [number] }));
     layer = bench.finish(`one_${alias}`, layer, or(op('=', place, integer(1)), isNull(number)));
   }
+  const unplaced = or(
+    unreadableRows(condition, joined),
+    span && dataset.kind === 'source' ? isNull(span.start) : FALSE,
+  );
   let doubt: Sql = FALSE;
-  const doubtful = [
-    [
-      theirs.layer,
-      or(unreadableRows(condition, joined), span && dataset.kind === 'source' ? isNull(span.start) : FALSE),
-    ] as const,
-    ...beforeSql(joined.feeds).map((segment) => [segment.layer, rejectedIn(segment)] as const),
-  ];
-  for (const [among, test] of missing === 'fault' ? [] : doubtful) {
-    const [marked, found] = withDoubt(planner, layer, among, test, alias);
-    [layer, doubt] = [marked, or(doubt, found)];
-  }
+  if (missing !== 'fault') [layer, doubt] = withDoubts(planner, layer, theirs, unplaced, alias);
+  const feeds = [...ours.feeds, ...lostOnTheWay(joined.feeds), ...lostMatches(planner, step, theirs, condition)];
 
   const asked =
     missing === 'fault' && !automatic ? TRUE : and(...leftKeys.map(notNull), missing === 'fault' ? TRUE : doubt);
@@ -239,13 +193,16 @@ export function join(planner: Planner, before: Rows, step: CheckedJoin): Rows {
   const used = [...ofOwnRow, ...outcomes, ...ofJoinedRow];
   // Where the row's own values cannot be read, the joined ones are unknown rather than NULL.
   const unknown = only(type === 'full' && number ? notNull(number) : TRUE, ofOwnRow.filter(isVoiding));
-  const carried = planner.deletes && type === 'left' ? rejecting(planner, [...ofOwnRow, ...ofJoinedRow]) : [];
+  const carried =
+    planner.deletes && type === 'left'
+      ? rejecting(planner, [...ofOwnRow.filter((fault) => !isVoiding(fault)), ...ofJoinedRow])
+      : [];
   const brought = orMember(
     step,
     missing === 'unknown' || missing === 'infer' ? matched : or(matched, unless(asksMember)),
     guardedValues(theirs.values, matched, automatic ? used : [...unknown, ...outcomes, ...carried]),
   );
-  const rows: Rows = { ...ours, layer, values: new Map([...ours.values, ...brought]) };
+  const rows: Rows = { ...ours, layer, feeds, values: new Map([...ours.values, ...brought]) };
   if (automatic) return rows;
 
   if (type === 'full' && number && rightNumber) {
@@ -258,7 +215,7 @@ export function join(planner: Planner, before: Rows, step: CheckedJoin): Rows {
       uniques: [...uniquesAmong(ours, own), ...uniquesAmong(joined, isNull(number))],
       aside: ours.aside === FALSE ? FALSE : coalesce(ours.aside, FALSE),
       sourceRow: when(own, ours.sourceRow, joined.sourceRow),
-      feeds: [...ours.feeds, { layer: pair, where: isNull(number) }],
+      feeds: [...feeds, { layer: pair, where: isNull(number) }],
       thinned: ours.thinned,
       id: when(own, sideId(ours.id ?? number, 0), sideId(rightNumber, 1)),
       origin: ours.origin && when(own, ours.origin, literal(null, types.text)),
