@@ -13,6 +13,8 @@ const keywords = new Set(
   'and or not is null in between like case when then else end true false distinct from as over'.split(' '),
 );
 
+export const isKeyword = (word: string): boolean => keywords.has(word.toLowerCase());
+
 const gap = /(?:\s+|--[^\n]*|\/\*[\s\S]*?\*\/)+/y;
 const asciiWord = /[a-z_]\w*(?![\w\u0080-\uffff])/iy;
 const anyWord = unicodePattern('uy', String.raw`[\p{L}\p{N}_][\p{L}\p{N}\p{M}_]*`);

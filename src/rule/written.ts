@@ -1,6 +1,7 @@
 import { RuleTooLarge } from './limits.ts';
 import { parseRule } from './parse.ts';
 import { type NameNode, type Node, RuleSyntaxError } from './syntax.ts';
+import { isKeyword } from './tokens.ts';
 
 function parse(text: string): Node | undefined {
   try {
@@ -26,11 +27,12 @@ export function namesIn(node: Node, names: NameNode[] = []): NameNode[] {
   return names;
 }
 
-export const keywords =
-  /^(?:and|or|not|is|null|in|between|like|case|when|then|else|end|true|false|distinct|from|as|over)$/i;
+export const textConstant = (text: string): string => `'${text.replaceAll("'", "''")}'`;
 
-/** A name as a rule spells it. */
-export function spelt(name: string): string {
-  if (/^[\p{L}_][\p{L}\p{M}\p{N}_]*$/u.test(name) && !keywords.test(name)) return name;
-  return name.includes(']') ? `"${name.replaceAll('"', '""')}"` : `[${name}]`;
+function partOfName(part: string): string {
+  if (/^[\p{L}_][\p{L}\p{M}\p{N}_]*$/u.test(part) && !isKeyword(part)) return part;
+  return part.includes(']') ? `"${part.replaceAll('"', '""')}"` : `[${part}]`;
 }
+
+/** A name, after any qualifiers, as a rule spells it. */
+export const ruleName = (...parts: readonly string[]): string => parts.map(partOfName).join('.');

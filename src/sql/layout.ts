@@ -20,7 +20,7 @@ export class Layout {
   }
 
   /** Prints items for lines that are one level further in. */
-  deeper<Item, Printed>(items: readonly Item[], print: (item: Item) => Printed): Printed[] {
+  deeper<Item, Printed>(items: readonly Item[], print: (item: Item, index: number) => Printed): Printed[] {
     this.#depth += 1;
     const printed = items.map(print);
     this.#depth -= 1;

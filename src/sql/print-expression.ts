@@ -103,10 +103,11 @@ export function expressionPrinter(
     // Engines rank `||` differently among the other operators.
     const needed = operator === '||' ? Tightness.atom : own + 1;
     const first = own >= Tightness.sum ? own : needed;
-    return joined(
-      args.map((arg, index) => operand(arg, index === 0 ? first : needed)),
-      ` ${operator} `,
-    );
+    const each = (arg: Sql, index: number) => operand(arg, index === 0 ? first : needed);
+    // For Teradata's client, a line that starts with a star is a comment.
+    return args.length > 2 && operator !== '*'
+      ? layout.filled(layout.deeper(args, each), '', `${operator} `)
+      : joined(args.map(each), ` ${operator} `);
   }
 
   function ordering({ by, descending, nulls = descending ? 'last' : 'first' }: Ordering): string {

@@ -1,5 +1,4 @@
 import { resolveLogic } from '../formats/meta/logic.ts';
-import { ruleName, textConstant } from '../formats/meta/rule-text.ts';
 import { exactCell } from '../formats/sheet/book/exact.ts';
 import { meansNothing } from '../formats/sheet/cells.ts';
 import { escaped, noBreak } from '../formats/sheet/formula-guard.ts';
@@ -7,6 +6,7 @@ import { headingOf, type Role, sourceLayer } from '../formats/sheet/roles.ts';
 import { isCopyPhrase } from '../formats/sheet/rule-text.ts';
 import { present } from '../model/errors.ts';
 import { nameKey } from '../model/names.ts';
+import { ruleName, textConstant } from '../rule/written.ts';
 
 /** A page of a database, with each cell under the header that it has in the sheet. */
 export interface PageRow {

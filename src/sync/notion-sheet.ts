@@ -1,5 +1,4 @@
 import Papa from 'papaparse';
-import { ruleName } from '../formats/meta/rule-text.ts';
 import { exactCell } from '../formats/sheet/book/exact.ts';
 import { escaped } from '../formats/sheet/formula-guard.ts';
 import { isCopyPhrase } from '../formats/sheet/rule-text.ts';
@@ -7,6 +6,7 @@ import type { Report } from '../model/diagnostic.ts';
 import { MapwrightError } from '../model/errors.ts';
 import { groupBy } from '../model/group-by.ts';
 import { nameKey } from '../model/names.ts';
+import { ruleName } from '../rule/written.ts';
 import { cell, type Line, lineOf, type PageRow } from './notion-lines.ts';
 
 const leading = ['Target Table', 'Target Column', 'Rule Kind', 'Rule', 'Source Table'];

@@ -169,7 +169,7 @@ sources:
     unique: [[email], [region, joined]]
     checks: { enough: count(*) > 1, dated: { rule: "joined is not null or region = 'NO'", on_error: warn } }
     columns:
-      buyer no: { type: integer, required: true, check: ['"buyer no" >= 1', '"buyer no" <> 13'] }
+      buyer no: { type: integer, required: true, check: ['[buyer no] >= 1', '"buyer no" <> 13'] }
       region: { type: text(2), required: true, check: "region in ('NO', 'SE')" }
       email: { type: text, label: Mail, pii: high, case_sensitive: false }
       joined: { type: date, format: DD.MM.YYYY }

@@ -4,8 +4,8 @@ import { resolveLogic } from '../../src/formats/meta/logic.ts';
 const one = (kind: string, payload: string) => resolveLogic([{ kind, payload, precedence: 1 }]);
 
 test.each([
-  ['copy', '{"source": "a.b", "col": "from"}', 'rule', 'a.b."from"'],
-  ['copy', ' source_ds: a.b , col: first name ', 'rule', 'a.b."first name"'],
+  ['copy', '{"source": "a.b", "col": "from"}', 'rule', 'a.b.[from]'],
+  ['copy', ' source_ds: a.b , col: first name ', 'rule', 'a.b.[first name]'],
   ['Copy', '{“source”: “a.b”, “col”: “c”}', 'rule', 'a.b.c'],
   ['const', 'value:Oslo, Norway', 'value', 'Oslo, Norway'],
   ['const', "{value: 'it''s'}", 'value', "it's"],
@@ -20,7 +20,7 @@ test.each([
   ['sql', "pg_catalog.md5(a.x || 'a.y') -- a.z", 'sql', "pg_catalog.md5({{ a.x }} || 'a.y') -- a.z"],
   ['sql', '(select max(t.x) from t where t.y = {{ a.y }})', 'sql', '(select max(t.x) from t where t.y = {{ a.y }})'],
   ['sql', '{"sql": "upper(a.x)"}', 'rule', 'upper(a.x)'],
-  ['sql', '{{ a.x }} ~ a."y z"', 'sql', '{{ a.x }} ~ {{ a."y z" }}'],
+  ['sql', '{{ a.x }} ~ a."y z"', 'sql', '{{ a.x }} ~ {{ a.[y z] }}'],
 ])('%s %s', (kind, payload, key, text) => {
   expect(one(kind, payload)).toMatchObject({ kind: key, text });
 });

@@ -4,7 +4,7 @@ import { lastPart, nameKey } from '../../model/names.ts';
 import { compareTexts } from '../../model/order.ts';
 import { drawnPlace } from '../../model/position.ts';
 import { firstOf } from '../../model/wording.ts';
-import { spelt } from '../../rule/written.ts';
+import { ruleName } from '../../rule/written.ts';
 import { type Model, meantLink } from '../diagrams/names.ts';
 import { type Dataset, qualifiersOf } from '../directory.ts';
 import type { Binding } from '../row.ts';
@@ -36,7 +36,7 @@ function drawnUses(diagrams: readonly Diagram[], model: Model): JoinUse[] {
 
 /** Its alias or its short name, or its full name where the short one could be another dataset. */
 function qualifier(dataset: Dataset, alias: string | undefined, { bindings, wanted }: JoinGap): string {
-  if (alias !== undefined) return spelt(alias);
+  if (alias !== undefined) return ruleName(alias);
   const short = lastPart(dataset.name.value);
   const others = [wanted, ...bindings.flatMap(({ datasets }) => datasets)].filter((other) => other !== dataset);
   const taken = [
@@ -45,7 +45,7 @@ function qualifier(dataset: Dataset, alias: string | undefined, { bindings, want
     'target',
     'params',
   ];
-  return (taken.includes(nameKey(short)) ? dataset.name.value.split('.') : [short]).map(spelt).join('.');
+  return ruleName(...(taken.includes(nameKey(short)) ? dataset.name.value.split('.') : [short]));
 }
 
 function rewritten({ datasets, parts }: JoinUse, binding: Binding, gap: JoinGap): string | undefined {
@@ -57,7 +57,7 @@ function rewritten({ datasets, parts }: JoinUse, binding: Binding, gap: JoinGap)
   const [ours, theirs] = [qualifier(own, binding.alias, gap), qualifier(gap.wanted, gap.alias, gap)];
   return parts
     .map((part) =>
-      typeof part === 'string' ? part : `${part.side === joinedSide ? theirs : ours}.${spelt(part.name)}`,
+      typeof part === 'string' ? part : `${part.side === joinedSide ? theirs : ours}.${ruleName(part.name)}`,
     )
     .join('')
     .replace(/('(?:[^']|'')*'|"[^"]*"|\[[^\]]*\])|(?:\s|--[^\n]*|\/\*[\s\S]*?\*\/)+/g, (_, kept) => kept ?? ' ')

@@ -1,5 +1,5 @@
 import type { DescribedColumn } from '../../model/described.ts';
-import { textConstant } from '../meta/rule-text.ts';
+import { textConstant } from '../../rule/written.ts';
 import type { Vendor } from './found.ts';
 
 /** The spelling from which the type to declare is chosen. An enum's own name could be taken for a type. */

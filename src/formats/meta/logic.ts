@@ -1,6 +1,7 @@
 import { suggest } from '../../model/names.ts';
+import { ruleName, textConstant } from '../../rule/written.ts';
 import { type Entries, LogicProblem, listIn, objectIn, type Scalar } from './payload.ts';
-import { asRawSql, asRule, columnOf, type Names, type Rewritten, ruleName, textConstant } from './rule-text.ts';
+import { asRawSql, asRule, columnOf, type Names, type Rewritten } from './rule-text.ts';
 
 export interface LogicRow {
   readonly kind: string;

@@ -1,6 +1,6 @@
 import { builtinNamed } from '../../rule/builtins/index.ts';
 import type { NameNode, Node } from '../../rule/syntax.ts';
-import { parsed } from '../../rule/written.ts';
+import { parsed, ruleName } from '../../rule/written.ts';
 import { LogicProblem } from './payload.ts';
 
 /** What the names in a payload mean. */
@@ -19,14 +19,6 @@ export interface Rewritten {
   readonly text: string;
   /** The datasets that it names, as written. */
   readonly sources: readonly string[];
-}
-
-export const textConstant = (text: string): string => `'${text.replaceAll("'", "''")}'`;
-
-/** Parts of a name as a rule spells them. */
-export function ruleName(...parts: readonly string[]): string {
-  const isPlain = (part: string) => /^[a-z_]\w*$/i.test(part) && parsed(part)?.kind === 'name';
-  return parts.map((part) => (isPlain(part) ? part : `"${part.replaceAll('"', '""')}"`)).join('.');
 }
 
 export const columnOf = (dataset: string, column: string): string => ruleName(...dataset.split('.'), column);

@@ -6,7 +6,8 @@ import { typeName } from '../../model/type.ts';
 import { conjuncts, type Expr, type Field, fieldsOf, operandsOf } from '../../rule/expr.ts';
 import { parseRule } from '../../rule/parse.ts';
 import type { NameNode, Node } from '../../rule/syntax.ts';
-import { columnOf, nodesOf, ruleName, withNames } from './rule-text.ts';
+import { ruleName } from '../../rule/written.ts';
+import { columnOf, nodesOf, withNames } from './rule-text.ts';
 
 interface Input {
   readonly source: string;

@@ -1,9 +1,9 @@
 import { MapwrightError } from '../../model/errors.ts';
 import { firstFree } from '../../model/names.ts';
+import { ruleName } from '../../rule/written.ts';
 import type { FoundColumn, FoundTable } from '../catalog/found.ts';
 import { chosenType } from '../catalog/vendor-types.ts';
 import type { ImportNote, Keys, Written } from '../definitions.ts';
-import { ruleName } from '../meta/rule-text.ts';
 import { customOf, type Part } from './part.ts';
 import { type Column, type Demand, optionDemands, qualityDemands } from './read-quality.ts';
 import { type Spelling, spellingOf } from './read-type.ts';

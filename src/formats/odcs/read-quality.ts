@@ -1,4 +1,4 @@
-import { ruleName, textConstant } from '../meta/rule-text.ts';
+import { ruleName, textConstant } from '../../rule/written.ts';
 import { isNothing } from '../yaml/node.ts';
 import { Part } from './part.ts';
 import { bounds, engineName } from './terms.ts';

@@ -1,5 +1,5 @@
 import { lastPart, nameKey, suggest } from '../../model/names.ts';
-import { namesIn, parsed, spelt } from '../../rule/written.ts';
+import { namesIn, parsed, ruleName, textConstant } from '../../rule/written.ts';
 import { broken, type Entry, type Scalar } from '../yaml/node.ts';
 import type { Catalog, Dataset } from './catalog.ts';
 import { type Cells, meansNothing } from './cells.ts';
@@ -73,7 +73,7 @@ function literalFilling(cells: Cells): Filling {
 function qualifierOf(dataset: Dataset, { catalog }: Scope): string {
   const short = lastPart(dataset.name.value);
   const name = catalog.matching(short).length === 1 ? short : dataset.name.value;
-  return `${name.split('.').map(spelt).join('.')}.`;
+  return `${ruleName(...name.split('.'))}.`;
 }
 
 function unjoined(datasets: readonly (Dataset | undefined)[], scope: Scope): string | undefined {
@@ -94,7 +94,7 @@ function copyOf(name: Scalar, input: Bound & { column: Scalar }, facts: ColumnFa
   // With no rule, a source column that is not there would be only a warning.
   if (dataset && !isQualified && column.value === name.value && scope.catalog.hasColumn(dataset, name.value))
     return { entries: unfilled.entries, copies: input };
-  const rule = (isQualified ? qualifierOf(dataset, scope) : '') + spelt(column.value);
+  const rule = (isQualified ? qualifierOf(dataset, scope) : '') + ruleName(column.value);
   return { entries: [entry('rule', rule === column.value ? column : derived(column, rule))], copies: input };
 }
 
@@ -147,7 +147,7 @@ function loadTime(at: Scalar, { type, entries }: ColumnFacts): Filling {
   const zone = textOf(under(entries, 'timezone'));
   const kind = kindOf(type);
   if (kind === 'date' || (!type && /date\W*$/i.test(at.value) && !/(?:sys|get)date/i.test(at.value)))
-    return { entries: [setting('rule', at, `today('${(zone ?? 'UTC').replaceAll("'", "''")}')`)], special: 'today' };
+    return { entries: [setting('rule', at, `today(${textConstant(zone ?? 'UTC')})`)], special: 'today' };
   return {
     entries: [setting('rule', at, 'now()'), ...(kind === 'timestamp' && !zone ? [setting('timezone', at, 'UTC')] : [])],
   };

@@ -1,6 +1,7 @@
 import { nameKey } from '../../model/names.ts';
 import type { Node } from '../../rule/syntax.ts';
-import { keywords, namesIn, spelt } from '../../rule/written.ts';
+import { isKeyword } from '../../rule/tokens.ts';
+import { namesIn, ruleName } from '../../rule/written.ts';
 import type { Scalar } from '../yaml/node.ts';
 import { piece } from './nodes.ts';
 
@@ -50,7 +51,7 @@ export function isProse(text: string, tree: Node | undefined, isKnown: (key: str
     });
   }
   const runs = bare.split(/[^\p{L}\p{M}\p{N}_\s]+/u).map((run) => run.trim().split(/\s+/));
-  const isWord = (word = '') => /^\p{L}/u.test(word) && !keywords.test(word);
+  const isWord = (word = '') => /^\p{L}/u.test(word) && !isKeyword(word);
   const [[first, second] = []] = runs;
   if (/[\p{L})0][.!?。]$/u.test(bare) || (isWord(first) && second !== undefined && !bare.includes('||'))) return true;
   return (
@@ -80,6 +81,6 @@ export function completed(condition: Scalar, column: Scalar | undefined): Scalar
   if (partial[0]?.index !== 0) return condition;
   return withInsertions(
     condition,
-    partial.map(({ index, 1: lacksIs }) => [index, `${spelt(column.value)} ${lacksIs ? 'is ' : ''}`]),
+    partial.map(({ index, 1: lacksIs }) => [index, `${ruleName(column.value)} ${lacksIs ? 'is ' : ''}`]),
   );
 }

@@ -1,11 +1,11 @@
 import type { TestedFunction } from '../../check/checked.ts';
 import type { CheckedExample } from '../../check/tests.ts';
 import type { Cell, Session } from '../../engine/warehouse.ts';
-import { textConstant } from '../../formats/meta/rule-text.ts';
 import { MapwrightError, present } from '../../model/errors.ts';
 import { types } from '../../model/type.ts';
 import { argumentColumn, exampleQuery, placeColumn } from '../../plan/example-query.ts';
 import { transaction } from '../../plan/statements.ts';
+import { textConstant } from '../../rule/written.ts';
 import { type Loader, rollBack } from '../attempt.ts';
 import { ask } from '../send.ts';
 import { caseOf, compareFaults, compareRows, type Findings, standard } from './compare.ts';
