@@ -38,7 +38,7 @@ test.each(cases)(
         `select 1 as region, ${fill} as id, ${value} as size from range(${count}) t(i)`;
       await load(1, items(size, '0'));
 
-      const queries = vi.spyOn(DuckDbSession.prototype, 'query');
+      const queries = vi.spyOn(DuckDbSession.prototype, 'execute');
       onTestFinished(() => queries.mockRestore());
       // Every key changes, so one that fell on a cut and was missed would show.
       const second = `${items(size + 50, '1')} where i % 1000 <> 7`;

@@ -84,6 +84,15 @@ describe.each(engines)('on $name', (engine) => {
     });
   });
 
+  test('a repeated key is found before the joins that would each double its rows', () => {
+    const steps = times(32, (at) => ({ join: 'feed', as: `same${at}`, on: `same${at}.id = feed.id` }));
+    // With no other fault to stop it, a load that trusts its joins would store 2^33 rows.
+    const columns = { id: 'feed.id', code: `coalesce(${steps.map(({ as }) => `${as}.code`)})` };
+    return loaded({ out: { from: 'feed', steps, columns } }, async (rows) =>
+      expect(await rows('select * from "out" order by id')).toEqual(['1,k0', '2,k5', '3,gone', '4,k1']),
+    );
+  });
+
   test('links with more columns than Postgres selects keep their constants, and their names for SQL that a user wrote', () =>
     inSandbox(engine, async ({ rows, warehouse }) => {
       const many = (stem, count, sql) => times(count, (at) => ({ sql: sql(at), as: `${stem}${at}` }));

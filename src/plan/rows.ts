@@ -81,7 +81,7 @@ export const Fate = { warn: 1, quarantine: 2, block: 3 } as const satisfies Reco
 
 /**
  * - `guarded` stages rows, and finds every fault row by row.
- * - `trusting` stages rows too, but takes keys to be unique and proves it afterwards, which is much quicker.
+ * - `trusting` stages rows too, but takes keys to be unique and proves it by other queries, which is much quicker.
  * - `query` is one SELECT that leaves out quarantined rows and raises an error on blocking ones.
  */
 export type Mode = 'guarded' | 'trusting' | 'query';

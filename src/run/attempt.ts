@@ -10,6 +10,7 @@ import { redaction } from '../plan/masks.ts';
 import { needsSecret, noSecret, secretVariable } from '../plan/secret.ts';
 import type { Setting } from '../plan/setting.ts';
 import { transaction } from '../plan/statements.ts';
+import { matchesRepeat } from '../plan/steps/join.ts';
 import { COUNT, column, derived, ordered, over, select } from '../sql/build.ts';
 import type { Query } from '../sql/tree.ts';
 import { pinInputs } from './delta/versions.ts';
@@ -113,9 +114,12 @@ async function stage(
   plan: LoadPlan,
   versioned: readonly TableName[],
 ): Promise<Attempt | undefined> {
-  const statements = [transaction('begin'), ...plan.prepare, ...plan.stage, plan.summary];
-  if (!loader.setting.dialect.can.transactions) await pinInputs(loader, session, versioned, statements);
-  const summary = present(records(await ask(loader, session, statements))[0]);
+  const statements = [transaction('begin'), ...plan.prepare, ...plan.stage];
+  if (!loader.setting.dialect.can.transactions)
+    await pinInputs(loader, session, versioned, [...statements, plan.summary]);
+  // Apart from the summary, since of several queries DuckDB gives the rows of the first.
+  await send(loader, session, statements);
+  const summary = present(records(await ask(loader, session, [plan.summary]))[0]);
   if (summary.disproved === 'true') return undefined;
   const count = (name: string) => Number(summary[name] ?? 0);
   const gate = summary.gate === null ? undefined : present(plan.gates[count('gate')]);
@@ -167,10 +171,12 @@ export async function attempt<Result>(
       if (staged) return await finish(staged);
       mode = 'guarded';
     } catch (error) {
+      const says = (raised: string) => error instanceof Error && error.message.includes(raised);
       if (error instanceof NeedsLanding && !landed) {
         loader.relations.landFilesOf(target);
         landed = true;
-      } else if (mode === 'hopeful' && error instanceof Error && error.message.includes(hopeDashed)) mode = 'trusting';
+      } else if (mode === 'hopeful' && says(hopeDashed)) mode = 'trusting';
+      else if (mode !== 'guarded' && says(matchesRepeat)) mode = 'guarded';
       else throw error;
     }
     await rollBack(session, loader);

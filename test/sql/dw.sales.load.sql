@@ -10,6 +10,19 @@ create table dw.sales__errors (
 
 comment on table dw.sales__errors is '[mapwright: errors]';
 
+select error('mapwright: joined rows repeat') as stop
+where exists (
+  with read_erp_orders as (
+    select order_id as orders_order_id
+    from erp.orders
+  )
+  select 1
+  from read_erp_orders
+  where orders_order_id is not null
+  group by orders_order_id
+  having count(*) > 1
+);
+
 create table dw.sales__stage as
 with read_erp_lines as (
   select line_id, order_id, quantity, price
@@ -88,18 +101,7 @@ select
   written_5 as inserted,
   0 as deleted,
   worst_3 is not null as faulty,
-  exists (
-      with read_erp_orders as (
-        select order_id as orders_order_id
-        from erp.orders
-      )
-      select 1
-      from read_erp_orders
-      where orders_order_id is not null
-      group by orders_order_id
-      having count(*) > 1
-    )
-    or exists (select 1 from dw.sales__stage where line_id is not null group by line_id having count(*) > 1) as disproved,
+  exists (select 1 from dw.sales__stage where line_id is not null group by line_id having count(*) > 1) as disproved,
   case when worst_3 = 3 then 0 when reached_1 > 0 and quarantined_2 = reached_1 then 1 end as gate
 from (
   select

@@ -5,6 +5,7 @@ import {
   and,
   COUNT,
   coalesce,
+  exists,
   FALSE,
   form,
   integer,
@@ -15,6 +16,7 @@ import {
   or,
   over,
   TRUE,
+  text,
   unless,
   when,
 } from '../../sql/build.ts';
@@ -24,6 +26,7 @@ import { Bench } from '../query/bench.ts';
 import { under } from '../read/stored.ts';
 import { chargeRepeats, repeats } from '../repeats.ts';
 import { charged, incidentalCharges, type Planner, type Rows, uniquesAmong } from '../rows.ts';
+import { raiseIf } from '../statements.ts';
 import { keysFor, Work } from '../work.ts';
 import { keepWhere } from './filter.ts';
 import { type Condition, planCondition } from './join-condition.ts';
@@ -31,6 +34,9 @@ import { noteAsked, orMember } from './missing.ts';
 import { overlaps } from './overlaps.ts';
 import { rowNumber, sideId } from './union.ts';
 import { lostMatches, lostOnTheWay, unreadableRows, withDoubts } from './unplaced.ts';
+
+/** What a `trusting` load raises if a row could have several matches. */
+export const matchesRepeat = 'mapwright: joined rows repeat';
 
 /** How a join makes sure that a row has at most one match. */
 type Guard = 'none' | 'by proof' | 'on the joined side' | 'after the join';
@@ -127,11 +133,12 @@ export function join(planner: Planner, before: Rows, step: CheckedJoin): Rows {
   const [ours, theirs] = [left.done(`before_${alias}`), right.done(`prepare_${alias}`, unless(joined.aside))];
   if (guard === 'by proof') {
     const { rightOnly, ranged } = condition;
-    planner.proofs.push(
+    const proof =
       span && ranged
         ? overlaps(graph, theirs.layer, rightKeys, rightOnly, span)
-        : repeats(theirs.layer, rightKeys, rightOnly),
-    );
+        : repeats(theirs.layer, rightKeys, rightOnly);
+    // It comes before the join, which would otherwise store each row once for every repeat of its match.
+    planner.stages.push(raiseIf(planner.setting.dialect, exists(proof), text(matchesRepeat)));
   }
 
   const pair = graph.layer(`join_${alias}`, {
