@@ -2,7 +2,7 @@ import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, sym
 import { join } from 'node:path';
 import { unzipSync } from 'fflate';
 import { describe, expect, test } from 'vitest';
-import { build, run } from '../src/index.ts';
+import { build, query, run } from '../src/index.ts';
 import { duckdb, engines } from './support/engines.ts';
 import { inSandbox, type Sandbox } from './support/sandbox.ts';
 import { runFiles, runScripts, scriptsIn } from './support/scripts.ts';
@@ -44,6 +44,14 @@ test('a dialect comes before the engine of a URL', () =>
     write('mapwright.yaml', one);
     const { builds } = await build({ ...site, url: 'postgres://127.0.0.1/none', dialect: 'teradata', only: 'sql' });
     expect(builds).toMatchObject([{ dialect: 'teradata' }]);
+  }));
+
+test('the site and the diagrams can be built where the scripts cannot', () =>
+  inSandbox(duckdb, async ({ project: { dir }, write, path }) => {
+    write('mapwright.yaml', one.replace('s.a: {', 's.a: { file: a.xlsx,'));
+    await expect(build({ dir })).rejects.toThrow(/it is a workbook/);
+    expect((await build({ dir, only: 'docs' })).ok).toBe(true);
+    expect(readdirSync(path('build/dev')).sort()).toEqual(['.mapwright-manifest', 'diagrams', 'docs']);
   }));
 
 describe('the folder', () => {
@@ -157,6 +165,20 @@ describe.each(engines)('scripts on $name', (engine) => {
       expect(scripted).toEqual(await state(sandbox));
       expect(await runScripts(sandbox.project)).toMatchObject(clean);
       expect(await state(sandbox)).toEqual(scripted);
+    }),
+  );
+
+  test.each([
+    ['windows-1252', Buffer.from('id,name\r\n1,"M\xfcller \x80 \\xFC\'s\n\xff"\r\n', 'latin1'), "Müller € \\xFC's\nÿ"],
+    ['windows-1251', Buffer.from('id,name\n1,\xc4\xe0', 'latin1'), 'Да'],
+    ['iso-8859-2', Buffer.from('\uFEFFid,name\n1,Łódź €\n'), 'Łódź €'],
+  ])('read a file under the encoding %s', (encoding, bytes, name) =>
+    inSandbox(engine, async (sandbox) => {
+      const sources = `sources: { s.a: { file: a.csv, encoding: ${encoding}, columns: { id: integer, name: text } } }`;
+      sandbox.write('mapwright.yaml', `name: shop\n${sources}\ntargets: { t.a: { from: s.a } }\n`);
+      sandbox.write('a.csv', bytes);
+      expect(await runScripts(sandbox.project)).toMatchObject({ ddlErrors: [], loadErrors: [] });
+      expect((await query({ ...sandbox.project, sql: 'select name from t.a' })).rows).toEqual([[name]]);
     }),
   );
 

@@ -131,7 +131,7 @@ export function createProgram(): Command {
       ]),
     )
     .option('--out <dir>', 'the folder that gets a folder for each environment (default: build, in the project)')
-    .addOption(new Option('--only <part>', 'write only this part').choices(['sql']))
+    .addOption(new Option('--only <part>', 'write only this part').choices(['sql', 'docs']))
     .option('--all-envs', 'build every environment')
     .option('--zip', "also put each environment's files in a zip")
     .addOption(paramOption())

@@ -20,7 +20,8 @@ function refuseWrongUsage({ allEnvs, env, dialect, only, out }: BuildOptions): v
       `There is no dialect \`${dialect}\`.`,
       'Write duckdb, postgres, spark, databricks or teradata.',
     );
-  if (only !== undefined && only !== 'sql') throw new UsageError(`There is no part \`${only}\`.`, 'Write --only sql.');
+  if (only !== undefined && !['sql', 'docs'].includes(only))
+    throw new UsageError(`There is no part \`${only}\`.`, 'Write --only sql or --only docs.');
   if (out === '') throw new UsageError('--out needs the name of a folder.');
 }
 
@@ -58,16 +59,21 @@ async function buildInput(compiled: Compiled, options: BuildOptions): Promise<Bu
 }
 
 /** What a build holds beside its SQL. */
-async function documentation(variant: Compiled, models: Map<string, string>): Promise<Iterable<BuiltFile>[]> {
+async function documentation(
+  variant: Compiled,
+  options: BuildOptions,
+  models: Map<string, string>,
+): Promise<Iterable<BuiltFile>[]> {
   const { project } = variant;
   const { lineageOf } = await import('../lineage/graph.ts');
   const { lineageJson } = await import('../lineage/json.ts');
   const graph = lineageOf(project);
   const { diagramFiles } = await import('../formats/drawio/write.ts');
-  const { builtSite } = await import('./docs/site.ts');
+  const { builtSite, sqlAmong, sqlWherePossible } = await import('./docs/site.ts');
+  const sqlOf = options.only ? await sqlWherePossible(variant, options) : sqlAmong(models);
   return [
     [{ path: 'docs/lineage.json', content: lineageJson(project.name, graph) }],
-    builtSite(variant, graph, models),
+    builtSite(variant, graph, sqlOf),
     diagramFiles(project),
   ];
 }
@@ -83,8 +89,8 @@ async function fill(addFile: AddFile, variant: Compiled, options: BuildOptions):
       if (options.zip) forZip.push([path, Buffer.from(content)]);
     }
   };
-  add(buildSql(project, await buildInput(variant, options)));
-  if (!options.only) (await documentation(variant, models)).forEach(add);
+  if (options.only !== 'docs') add(buildSql(project, await buildInput(variant, options)));
+  if (options.only !== 'sql') (await documentation(variant, options, models)).forEach(add);
   if (options.zip) addFile(`${fileName(`${project.name}-${env}`)}.zip`, await zipped(forZip));
 }
 

@@ -93,7 +93,7 @@ export interface BuildOptions extends ProjectOptions, PastOptions, Pick<RunOptio
   readonly dialect?: 'duckdb' | 'postgres' | 'spark' | 'databricks' | 'teradata';
   /** The folder that gets a folder for each environment. `build` in the project by default. */
   readonly out?: string;
-  readonly only?: 'sql';
+  readonly only?: 'sql' | 'docs';
   readonly allEnvs?: boolean;
   /** Also puts the files of each environment in a zip, in its folder. */
   readonly zip?: boolean;

@@ -79,8 +79,10 @@ export function* wholeSite(
     yield { path: folder + path, content: text() };
 }
 
-/** The site of a build, with the models that the build has written already, by their paths. */
-export function builtSite(variant: Compiled, lineage: Lineage, models: ReadonlyMap<string, string>) {
-  const files = projectFiles(variant, (target) => ({ sql: present(models.get(modelPath(target))) }), lineage);
-  return wholeSite(files, variant, { targets: [] }, 'docs/');
-}
+/** The models that a build has written already, by their paths. */
+export const sqlAmong =
+  (models: ReadonlyMap<string, string>): SqlOf =>
+  (target) => ({ sql: present(models.get(modelPath(target))) });
+
+export const builtSite = (variant: Compiled, lineage: Lineage, sqlOf: SqlOf): Iterable<BuiltFile> =>
+  wholeSite(projectFiles(variant, sqlOf, lineage), variant, { targets: [] }, 'docs/');
