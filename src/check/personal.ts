@@ -1,9 +1,7 @@
 import { posix } from 'node:path';
-import type { Report } from '../model/diagnostic.ts';
 import { weaklyMemoized } from '../model/memoized.ts';
 import type { Column, Source } from '../model/project.ts';
 import { type Expr, type Field, operandsOf } from '../rule/expr.ts';
-import type { CheckedDataset } from './checked.ts';
 import { type Dataset, type Directory, isTarget } from './directory.ts';
 
 type Levels = Field['pii'];
@@ -28,22 +26,6 @@ export function levelsOf(rule: Expr): Levels {
 export function declaredLevels({ pii }: Column, inherited: Levels): Levels {
   if (!pii) return inherited;
   return /^(?:none|no|false)$/i.test(pii.value) ? undefined : [pii.value];
-}
-
-/** What the columns of a `sql` source inherit. Its SQL is not parsed, so any of them may hold any of its inputs. */
-export function levelsThroughSql(source: Source, reads: readonly CheckedDataset[], report: Report): Levels {
-  const personal = reads.flatMap(({ name, columns }) =>
-    columns.flatMap((field) => (field.pii ? { pii: field.pii, path: `${name}.${field.name}` } : [])),
-  );
-  const unsaid = source.columns.filter(({ pii }) => !pii).map(({ name }) => name);
-  if (personal[0] && unsaid[0])
-    report(
-      'pii-assumed',
-      unsaid[0],
-      `The \`sql\` of \`${source.name.value}\` can read \`${personal[0].path}\`, so these count as personal: ${unsaid.map(({ value }) => `\`${value}\``).join(', ')}.`,
-      'Give each its level, or `pii: none`. Or let the `sql` read an inline target without the personal columns.',
-    );
-  return anyLevels(personal.map(({ pii }) => pii));
 }
 
 const pathOf = (dataset: Dataset) =>

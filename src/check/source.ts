@@ -18,12 +18,13 @@ import {
   declaredType,
   listedFields,
 } from './declarations.ts';
-import { declaredLevels, hasPersonalFile, levelsThroughSql } from './personal.ts';
+import { declaredLevels, hasPersonalFile } from './personal.ts';
 import { checkSourcePit } from './pit.ts';
 import { checkRawSql } from './raw-sql.ts';
 import { declaredRelationships } from './relationships.ts';
 import { ruleContext } from './resolve.ts';
 import { Row } from './row.ts';
+import { levelsThroughSql } from './through-sql.ts';
 import { declaredTimeline } from './time.ts';
 
 function checkSeparators({ decimal, thousands }: Source, report: Report): void {
@@ -92,14 +93,14 @@ export function checkSource(source: Source, context: Context): CheckedSource {
       report,
     );
 
-  const inherited = levelsThroughSql(source, [...reads], report);
+  const inherited = sql && levelsThroughSql(source, sql, report);
   const declared = source.columns.map((column) => {
     const type = column.type ? declaredType(column.type, report) : types.unknown;
     const field: Field = {
       name: column.name.value,
       label: column.label,
       description: column.description,
-      pii: declaredLevels(column, inherited),
+      pii: declaredLevels(column, inherited?.(column)),
       type,
       traits: sourceTraits(
         source.name.value,

@@ -7,41 +7,19 @@ import { type Expr, operandsOf, type RawText } from '../rule/expr.ts';
 import type { CheckedDataset, CheckedTarget } from './checked.ts';
 import { scansOf } from './inputs.ts';
 import { definitionsIn } from './origins.ts';
+import { bareNames, codeOf, quotedPlaces, unnamedColumns, word } from './sql-code.ts';
 
 // A level follows only what a user's SQL has in `{{ braces }}`. An engine finds columns and tables in other ways too.
 
-const word = String.raw`[\p{L}\p{M}\p{N}_]+`;
-const textOrComment = /'((?:[^']|'')*)'|--[^\n]*|\/\*[\s\S]*?\*\/|("[^"]*")/g;
-
-/** A name that is no function, type, alias or qualified column. The rest is matched so that no part of it is one. */
-const bareName = unicodePattern('gu', String.raw`(\.|::\s*|\bas\s+)?(?:"([^"]*)"|(${word}))(?=(\s*[(.])|)`);
-
-/** A star or a `#` where a value starts, and the functions that make columns of a text. */
-const unnamedColumns =
-  /(?:^|(?<!\bcount\s*)\(|[,[]|(?<!\b\d+)\.|\b(?:select|distinct))\s*[*#]|\b(?:columns|identifier)\s*\(/;
-
 const dottedName = unicodePattern('gu', String.raw`(\b(?:from|join)\s+)?(${word}(?:\.${word})*)`);
 
-/** The SQL for each dialect without case: its code, and the texts that it quotes. */
-const variantsOf = (sql: RawText<unknown>) =>
-  Object.values(sql).map(({ texts }) => {
-    const whole = caseless(texts.join(' ? '));
-    return {
-      code: whole.replace(textOrComment, (_, text, name) => name ?? (text === undefined ? ' ' : "''")),
-      quoted: [...whole.matchAll(textOrComment)].flatMap(([, text]) => text ?? []),
-    };
-  });
-
-const bareNames = (code: string): string[] =>
-  [...code.matchAll(bareName())].flatMap(([, before, quoted, plain = quoted, after]) =>
-    plain && !before && !after ? plain : [],
-  );
+const variantsOf = (sql: RawText<unknown>) => Object.values(sql).map(({ texts }) => texts.join(' ? '));
 
 /** What may be the name of a table or the path of a file. */
 const tablesNamed = (sql: RawText<unknown>): string[] =>
-  variantsOf(sql).flatMap(({ code, quoted }) => [
-    ...quoted.filter((text) => text.includes('.')),
-    ...[...code.replace(/["`]/g, '').matchAll(dottedName())].flatMap(([, after, name = '']) =>
+  variantsOf(sql).flatMap((text) => [
+    ...quotedPlaces(text),
+    ...[...codeOf(text).replace(/["`]/g, '').matchAll(dottedName())].flatMap(([, after, name = '']) =>
       after || name.includes('.') ? [name, name.split('.').slice(-2).join('.')] : [],
     ),
   ]);
@@ -63,7 +41,7 @@ export function refuseUnbracedColumns(target: CheckedTarget, report: Report): vo
     ...[...definitions.keys(), ...scansOf(target).flatMap(({ fields }) => fields)].filter(({ pii }) => pii),
   ];
   if (!personal[0]) return;
-  const codes = sqlIn([...definitions.values()].flat()).flatMap((sql) => variantsOf(sql).map(({ code }) => code));
+  const codes = sqlIn([...definitions.values()].flat()).flatMap((sql) => variantsOf(sql).map(codeOf));
   const bare = new Set(codes.flatMap(bareNames));
   const named = personal.find(({ name }) => bare.has(caseless(name)));
   if (named)
@@ -73,7 +51,8 @@ export function refuseUnbracedColumns(target: CheckedTarget, report: Report): vo
       `\`${named.name}\` is personal, and \`sql\` names it without braces, so no mask would follow its value.`,
       `Write \`{{ ${named.name} }}\`, or pass it to the function. Name another table's column with its table.`,
     );
-  else if (codes.some((code) => unnamedColumns.test(code)))
+  // The star of a subquery stands for the columns of its own `from`.
+  else if (codes.some((code) => unnamedColumns.test(code.replace(/\bselect\s*\*\s*from\b/g, ''))))
     report(
       'pii-needs-policy',
       target.definition.name,

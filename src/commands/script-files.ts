@@ -12,6 +12,7 @@ import { type ScriptedReading, type Scripting, unscriptable } from '../engine/sc
 import { withUpload } from '../engine/scripted/whole-text.ts';
 import { isClusterPath } from '../model/cluster-path.ts';
 import { DataError } from '../model/errors.ts';
+import { hasWildcard } from '../model/file-format.ts';
 import { pathFrom } from '../model/file-names.ts';
 import type { ScriptedFile } from '../plan/scripts/build.ts';
 import { fileRequest } from '../run/relations.ts';
@@ -42,7 +43,7 @@ async function scriptFile(reader: Reader, dialect: Dialect, name: string): Promi
   const typed = resolve(request.root, request.settings.path.value);
   const written = files.find(({ path }) => path.normalize() === typed.normalize())?.path ?? typed;
   const path = pathFrom(request.root, written);
-  const isGlob = !existsSync(written) && (files.length > 0 || /[*?[{]/.test(path));
+  const isGlob = !existsSync(written) && (files.length > 0 || hasWildcard(path));
   const scripting = { ...reader, dialect, path, isGlob, files };
   const reading = await readingOf(scripting);
   const { queries, proof } = reading;

@@ -54,7 +54,7 @@ export const diagnosticCatalogue = {
   ],
   'pii-assumed': [
     'warning',
-    'A column of a `sql` source that reads personal data has no `pii`, and counts as personal.',
+    'A column of a `sql` source could hold personal data and has no `pii`, so it counts as personal.',
   ],
   'unit-unresolved': ['warning', 'A column with no unit meets a value that has one.'],
   'may-truncate': ['warning', 'A value may not fit its column. One that does not fit is a fault, never cut.'],

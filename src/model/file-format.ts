@@ -20,6 +20,8 @@ export function encodingNamed(label: string): string | undefined {
 export const encodingHint =
   'Common ones are utf-8, windows-1252 (“ANSI” on Western Windows), iso-8859-15, utf-16le, shift_jis and gbk.';
 
+export const hasWildcard = (path: string): boolean => /[*?[{]/.test(path);
+
 export const isSeparator = (mark: string): boolean => /^[^"\r\n]+$/.test(mark) && Buffer.byteLength(mark) <= 4;
 
 export const mayLack = (

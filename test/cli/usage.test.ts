@@ -1,8 +1,11 @@
 import { spawnSync } from 'node:child_process';
 import { closeSync, existsSync, openSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import manifest from '../../package.json' with { type: 'json' };
 import { describeFailure } from '../../src/cli/failure.ts';
+import { createProgram } from '../../src/cli/program.ts';
+import { asUsageError } from '../../src/cli/usage.ts';
 import { bin, folder, mapwright, stackFrame } from './harness.ts';
 
 test('--version and --help succeed', async () => {
@@ -34,6 +37,27 @@ test.each([
   expect(status).toBe(2);
   expect(JSON.parse(stdout).ok).toBe(false);
   expect(JSON.stringify(JSON.parse(stdout).error)).toContain(text);
+});
+
+test.each([
+  ['profile a.csv b.csv', 'Put a glob'],
+  ['docs generate', 'docs --serve'],
+  ['check shop', '-C DIR'],
+  ['rollback 3', 'takes no number'],
+  ['run --target prod', '--env'],
+  ['run --vars a', '--param'],
+  ['run --full-refresh', 'drops no table'],
+  ['run --dry-run', 'preview'],
+  ['compile', '`build` writes'],
+  ['seed', '`run` loads'],
+])('%s is answered with what to write instead', async (line, hint) => {
+  const refusal = await createProgram().parseAsync(line.split(' '), { from: 'user' }).catch(asUsageError);
+  expect(refusal).toMatchObject({ hint: expect.stringContaining(hint) });
+});
+
+test('a project in a folder above is pointed out', async () => {
+  const dir = folder({ 'mapwright.yaml': 'name: a', 'data/a.csv': '' });
+  expect((await mapwright(join(dir, 'data'), 'check')).stderr).toContain('There is one in a folder above');
 });
 
 test('--json does not go with another format', async () => {

@@ -40,6 +40,11 @@ describe.each(['stream', 'land'] as const)('%s', (mode) => {
     ['a trailing separator on every row', 'id,name\n1,Zoë,\n2,Bo,\n'],
     ['a trailing separator on the header', 'id,name,\n1,Zoë\n2,Bo\n'],
     ['totals above the header', 'Sum,3,4\nMean,1,2\nid,name,n\n1,Zoë,1\n2,Bo,3\n'],
+    [
+      'titles with dates and numbers',
+      'Made,2026-09-18,08:00\nFrom,2026-09-01,2026-09-18\nRows,2,4\nname,id,n\nZoë,1,1\nBo,2,3\n',
+    ],
+    ['a title over totals', 'Stock\nSum,3,4\nMean,1,2\nMost,2,3\nname,id,n\nZoë,1,1\nBo,2,3\n'],
     ['a repeated header', '"id",name\n1,Zoë\n\uFEFF"id",name\n2,Bo\n'],
   ])('reads %s', async (_, content, options) => {
     expect(await readText(content, { ...options, mode })).toEqual(people);
@@ -56,8 +61,8 @@ describe.each(['stream', 'land'] as const)('%s', (mode) => {
     expect(await readText('id\n---\n\u001a', { mode, columns: ['id'] })).toEqual([['---']]);
   });
 
-  test('does not take the rows that a sort put above the header for titles', async () => {
-    const sorted = '7,Al,x\n3,Bo,x\n5,Cy,x\nid,name,note\n1,Zoë,x\n';
+  test.each(['1,Zoë,x\n', ''])('does not take for titles the rows that a sort put above the header', async (below) => {
+    const sorted = `7,Al,x\n-3.5,Bo,x\n5,Cy,x\nid,name,note\n${below}`;
     await expect(readText(sorted, { mode })).rejects.toThrow('3 rows above its header');
   });
 
@@ -86,7 +91,6 @@ describe.each(['stream', 'land'] as const)('%s', (mode) => {
 
 describe('irregular rows', () => {
   test.each([
-    ['a list with ruled lines', 'List\n---------\n|id|name|\n|-------|\n|1|Zoë|\n|2|Bo|\n---------\n'],
     ['Ctrl-Z at the end', `${clean}\u001a`],
     ['Ctrl-Z after trailing separators', 'id,name\n1,Zoë,\n2,Bo,\n\u001a'],
   ])('finds no fault in %s', async (_, content) => {
@@ -95,6 +99,7 @@ describe('irregular rows', () => {
 
   test.each([
     ['too few cells', '3'],
+    ['only dashes', '-----'],
     ['too many cells', '3,a,b,c'],
     ['one more cell that is empty', '3,Smith,'],
     ['text after a closing quote', '3,"a"b'],
@@ -187,6 +192,16 @@ describe('files that cannot be read', () => {
     await expect(open('in/*.tsv')).rejects.toThrow('No file matches in/*.tsv.');
     await expect(open('in')).rejects.toThrow('in is a folder.');
     await expect(open('in/*')).rejects.toThrow('different formats');
+  });
+
+  test.each([
+    ['near/sales.csv', 'That folder has sales.csv.txt.'],
+    ['near/order.csv', 'That folder has orders.csv.'],
+    ['near\\orders.csv', 'write / between folders'],
+    ['near/list.xls', 'rename it to .txt'],
+  ])('the hint for %s', async (name, hint) => {
+    for (const each of ['sales.csv.txt', 'orders.csv', 'list.xls']) write(`near/${each}`, clean);
+    await expect(open(name)).rejects.toMatchObject({ hint: expect.stringContaining(hint) });
   });
 });
 

@@ -58,6 +58,7 @@ test.each([
   dual('tag: { rule: "concat(id, seen)", mask: redact }'),
   raw("{{ badge }} + length('badge') + (select max(o.badge) as badge from o) + age(now()) -- born"),
   raw("{{ id }} * 2. * (select count(*) from o) * (5 # 1) + length('(*)')"),
+  raw("case when exists (select * from o) then length({{ id }} || 'data/x.csv') end"),
   'columns: { n: { type: integer, pii: high, sql: (select max(i.badge) from ids i) } }',
 ])('what only looks like that is allowed: %s', (target) => {
   expect(errorsOf(target)).toEqual([]);
@@ -70,6 +71,7 @@ test.each([
   ['select * from crm.staff', ', pii: none', 0],
   ['select ids, people from raw.people, crm.staff_count -- from crm.staff', '', 0],
   ['select * from {{ crm.staff }}', '', 0],
+  ["select id, 'crm.staff' as origin from x", '', 0],
 ])('a source names a personal table in braces, or says what it holds: %s%s', (sql, said, errors) => {
   const sources = `  crm.staff: { file: data/staff.csv, columns: { name: { type: text, pii: high } } }
   q: { sql: ${JSON.stringify(sql)}, columns: { n: { type: text${said} } } }`;

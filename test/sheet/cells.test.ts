@@ -20,6 +20,7 @@ test.each([
   ['1 -> 1', 'a'],
   ['01:01:00', 'a'],
   ['11', '11'],
+  ['1900-01-01', { value: '1900-01-01' }],
   ['Constant 2026-01-01', { value: '2026-01-01' }],
   ['Unit Price * n', 'Unit Price * n'],
   ['Unit Price', 'Unit Price'],

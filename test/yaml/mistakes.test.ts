@@ -113,6 +113,14 @@ test('each says what is wrong and what to write', async () => {
   await expect(`${shown.join('\n\n')}\n`).toMatchFileSnapshot('mistakes.txt');
 });
 
+test('a comment after a label or an empty key is no error', () => {
+  const text =
+    'sources:\n  a:\n    nulls: #none yet\n    columns:\n      id:\n        type: text\n        label: Id #ours\n';
+  const { project, diagnostics } = read(text);
+  expect(diagnostics).toMatchObject([{ severity: 'warning', code: 'cut-by-comment' }]);
+  expect(project.sources[0]?.columns[0]?.label).toBe('Id');
+});
+
 test('settings belong in mapwright.yaml', () => {
   expect(read('', 'on_error: warn\n').diagnostics).toMatchObject([{ code: 'unknown-key', file: 'model/0.yaml' }]);
 });

@@ -74,7 +74,7 @@ export function locateHeader(
   }
   if (best?.row.runaway) throw unclosedQuote(file.name, best.row.line);
   if (best) {
-    refuseRowsAbove(file.name, best);
+    refuseRowsAbove(file.name, best, rowsOf(head, best.separator));
     return { separator: best.separator, header: best.row };
   }
   const first = splitRecords(head.text, separators[0] ?? ',', true).next().value;

@@ -14,9 +14,6 @@ export interface CsvRecord {
   readonly runaway: boolean;
 }
 
-/** A line that a report draws between its rows, such as `|-----|`. Every engine reads this pattern alike. */
-export const ruledLine = '^[-=+| ]*(?:---|===)[-=+| ]*$';
-
 /** Ctrl-Z, with which `copy` on Windows ends the files that it joins. */
 const endMark = '\u001a';
 
@@ -95,11 +92,9 @@ export function splitCells(row: string, separator: string): string[] {
   return cells;
 }
 
-const ruled = new RegExp(ruledLine);
-
 /** Whether a row with the wrong number of cells can be passed over. */
 export const holdsNothing = (row: string, separator: string): boolean =>
-  row === endMark || ruled.test(row) || splitCells(row, separator).every(isBlank);
+  splitCells(row.replaceAll(endMark, ''), separator).every(isBlank);
 
 /** Blank, like the cell that it stands for. The engine tells `""` from nothing only if it may also forgive extra cells. */
 export const emptyMark = '\f\f';

@@ -3,7 +3,7 @@ import { basename, dirname, resolve } from 'node:path';
 import type { GlobOptions } from 'tinyglobby';
 import { isClusterPath } from '../../model/cluster-path.ts';
 import { MapwrightError } from '../../model/errors.ts';
-import { type FileFormat, formatOf } from '../../model/file-format.ts';
+import { type FileFormat, formatOf, hasWildcard } from '../../model/file-format.ts';
 import { pathFrom } from '../../model/file-names.ts';
 import { accentForms, nearest } from '../../model/names.ts';
 import { withoutPasswords } from '../../model/passwords.ts';
@@ -84,7 +84,7 @@ export async function findFiles(request: FileRequest): Promise<DataFile[]> {
   if (files.length > 0) return files;
   const pattern = request.settings.path.value;
   throw new MapwrightError(
-    /[*?[{]/.test(pattern) ? `No file matches ${pattern}.` : `The file ${pattern} does not exist.`,
+    hasWildcard(pattern) ? `No file matches ${pattern}.` : `The file ${pattern} does not exist.`,
     absenceHint(request),
   );
 }

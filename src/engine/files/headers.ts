@@ -1,4 +1,4 @@
-import { filledWidth, isBlank, nameByPlace } from '../../model/blank-headers.ts';
+import { isBlank, nameByPlace } from '../../model/blank-headers.ts';
 import { DataError, MapwrightError } from '../../model/errors.ts';
 import { nameKey } from '../../model/names.ts';
 import type { FileRequest } from '../warehouse.ts';
@@ -73,17 +73,16 @@ export interface Header<Row extends Cells> {
   readonly row: Row;
   /** How many declared columns it names. */
   readonly matches: number;
-  readonly above: readonly Cells['cells'][];
+  /** How many rows that are not blank stand above it. */
+  readonly place: number;
 }
 
 /** The first of the rows that name most declared columns, or nothing if none names any. */
 export function findHeader<Row extends Cells>(columns: Declared, rows: Iterable<Row>): Header<Row> | undefined {
-  let best: { row: Row; matches: number; place: number } | undefined;
-  const seen: Row['cells'][] = [];
+  let best: Header<Row> | undefined;
   let place = 0;
   for (const row of rows) {
     if (row.cells.every(isBlank)) continue;
-    seen.push(row.cells);
     const matches = claims(columns, row.cells).filter((places) => places.length > 0).length;
     if (matches > (best?.matches ?? 0)) {
       // A likely header with rows below it stands: to pass it over for a better one would drop those rows as titles.
@@ -92,22 +91,32 @@ export function findHeader<Row extends Cells>(columns: Declared, rows: Iterable<
     }
     if (matches === columns.length || place++ === maxTitleRows) break;
   }
-  return best && { ...best, above: seen.slice(0, best.place) };
+  return best;
 }
 
 export const isNumberOrDate = (cell: string): boolean => /^[+-]?\d[\d.,:/ TZ+-]*$/.test(cell.trim());
 
-/** A sort that took the header along leaves rows above it, which would be lost as titles. Two may be totals. */
-export function refuseRowsAbove(file: string, { row, above }: Header<Cells>): void {
-  const width = filledWidth(row.cells);
-  const isLikeData = (cells: readonly string[]) =>
-    filledWidth(cells) === width &&
-    cells.filter((cell) => !isBlank(cell)).length > Math.max(2, width / 2) &&
-    cells.some(isNumberOrDate);
-  const { length } = above.filter(isLikeData);
-  if (length < 3) return;
+/** The same for any two texts, any two numbers, or any two dates in one spelling. */
+const kindOf = (cell: string) => (isNumberOrDate(cell) ? cell.trim().replace(/^[+-]|[\d.,]/g, '') : 'text');
+
+function isDataLike(cells: readonly string[], other: readonly string[]): boolean {
+  const pairs = cells.flatMap((cell, at) => (isBlank(cell) || !other[at]?.trim() ? [] : [[cell, other[at]] as const]));
+  return (
+    pairs.length > Math.max(2, other.length / 2) &&
+    pairs.some(([cell]) => isNumberOrDate(cell)) &&
+    pairs.every(([one, another]) => kindOf(one) === kindOf(another))
+  );
+}
+
+/** A sort that took the header along leaves only data above it, which would be lost as titles. Two rows may be totals. */
+export function refuseRowsAbove(file: string, { place }: Header<Cells>, rows: Iterable<Cells>): void {
+  if (place < 3) return;
+  const filled: Cells['cells'][] = [];
+  for (const { cells } of rows) if (!cells.every(isBlank) && filled.push(cells) > place + 1) break;
+  const sample = filled[place + 1] ?? filled[0] ?? [];
+  if (!filled.slice(0, place).every((cells) => isDataLike(cells, sample))) return;
   throw new MapwrightError(
-    `${file} has ${length} rows above its header that look like data, as after a sort.`,
+    `${file} has ${place} rows above its header that look like data, as after a sort.`,
     'Move the header above them, or remove them if they are titles.',
   );
 }

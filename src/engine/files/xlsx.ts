@@ -43,7 +43,7 @@ async function chooseSheet(request: FileRequest, file: DataFile): Promise<{ shee
   }
   const [chosen] = best;
   if (chosen) {
-    refuseRowsAbove(file.name, chosen);
+    refuseRowsAbove(file.name, chosen, chosen.sheet.rows());
     return { sheet: chosen.sheet, header: chosen.row };
   }
   const hint = 'Add a header row, give each column the `label` that the sheet uses, or set `sheet` if it is hidden.';

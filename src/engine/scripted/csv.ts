@@ -1,6 +1,5 @@
 import { accentForms, nameKey } from '../../model/names.ts';
 import { inspectCsv, type Layout, separatorsFor } from '../files/csv-layout.ts';
-import { ruledLine } from '../files/csv-records.ts';
 import { textFile } from '../files/text-file.ts';
 import { complaint, named, type ScriptedReading, type Scripting, unscriptable } from './reading.ts';
 import { wholeText } from './whole-text.ts';
@@ -123,8 +122,7 @@ export async function scriptCsv(scripting: Scripting): Promise<ScriptedReading> 
       'select measured.*, header from measured left join headers using (_file)',
       `where case when not whole or (ends > 1 and not tidy) then ${complaint(scripting, 'has a quote that is never closed, or is out of place.')}`,
       `  when header is null then ${complaint(scripting, `does not have the header that this script was built for, on line ${skip}: ${headers.join(separator)}. ${again}`)}`,
-      `  when last_line <= ${skip} or ${like(`coalesce(array_to_string(cells, ''), '')`, '^[\\s\u00a0]*$')} and tidy then false`,
-      `  when written = chr(26) or not (${regular}) and ${like('written', ruledLine)} then false`,
+      `  when last_line <= ${skip} or ${like(`coalesce(array_to_string(cells, ''), '')`, '^[\\s\u00a0\\x1A]*$')} and tidy then false`,
       `  when ${regular} and ${bare('cells')} = ${bare('header')}${headers.length > 1 ? ` and ${others('cells')} = ${others('header')} then false` : ` then ${complaint(scripting, 'repeats its header among its rows.')}`}`,
       ...(width === headers.length
         ? []

@@ -33,8 +33,8 @@ export async function scriptParquet(scripting: Scripting): Promise<ScriptedReadi
     named(
       'parsed',
       'select',
-      ...places.flatMap((place, index) =>
-        place === undefined ? [] : `  c${place}${common[index]?.cast} as d${index},`,
+      ...places.map((place, index) =>
+        place === undefined ? `  cast(null as text) as d${index},` : `  c${place}${common[index]?.cast} as d${index},`,
       ),
       `  ${duckDbFileName(scripting)} as _file, file_row_number + 1 as _row`,
       `from ${call} as stored(${headers.map((_, place) => `c${place}`).join(', ')})`,

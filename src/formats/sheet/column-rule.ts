@@ -237,7 +237,7 @@ export function fillingOf(row: MappingRow, inputs: readonly Bound[], facts: Colu
   if (isSurrogatePhrase(value) && !isColumn()) return { ...todo(rule, value), special: 'surrogate' };
   if (isLoadTimePhrase(value) && !isColumn()) return loadTime(rule, facts);
   if (isPlaceholder(value) && !isColumn()) return only(entry('todo', rule));
-  if (inputs[0]?.column && /^\d{4}-01-01$/.test(value)) {
+  if (inputs[0]?.column && /^20\d\d-01-01$/.test(value)) {
     const message = 'This could be a constant, or the date that a spreadsheet makes of `1-1`.';
     cells.refuse(rule, message, `For a copy, write \`Direct\`. For the date, write \`Constant ${value}\`.`);
     return failed(rule);

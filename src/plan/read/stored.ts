@@ -1,5 +1,6 @@
 import type { CheckedDataset, CheckedTarget, SourceColumn } from '../../check/checked.ts';
 import { present } from '../../model/errors.ts';
+import { hasWildcard } from '../../model/file-format.ts';
 import { weaklyMemoized } from '../../model/memoized.ts';
 import { fileColumns, type Relation } from '../../model/stored.ts';
 import { typeName, types } from '../../model/type.ts';
@@ -90,20 +91,17 @@ export function readStored(
     : [];
   const layer: Layer = graph.layer(`read_${dataset.name}`, scan(defs));
 
-  // One SELECT records no fault, so nothing reads it there.
-  let sourceRow =
-    planner.mode === 'query'
-      ? text(null)
-      : jsonObject(
-          contract.flatMap(({ field }, index) => {
-            const raw = present(raws[index]);
-            const written = textOf(raw.sql, raw.as);
-            const asRead = relation.cells ? form("nullif($1, '')", written) : written;
-            return raw.found
-              ? [[field.name, concealed.has(field) ? redacted(asRead) : asRead, raw.as.type] as const]
-              : [];
-          }),
-        );
+  const cells = contract.flatMap(({ field }, index) => {
+    const raw = present(raws[index]);
+    // One SELECT records no fault, so nothing reads it there.
+    if (!raw.found || planner.mode === 'query') return [];
+    const written = textOf(raw.sql, raw.as);
+    const asRead = relation.cells ? form("nullif($1, '')", written) : written;
+    return [[field.name, concealed.has(field) ? redacted(asRead) : asRead, raw.as.type] as const];
+  });
+  const file = () => [fileColumns.file, present([...provenance.values()][0]).sql] as const;
+  const isGlob = hasWildcard(source?.definition.file?.path.value ?? '');
+  let sourceRow = planner.mode === 'query' ? text(null) : jsonObject(isGlob ? [...cells, file()] : cells);
   if (line && unsplit) {
     const message =
       'The row cannot be split into the cells that its file has. Look for a separator or a quote in a value.';
@@ -118,10 +116,7 @@ export function readStored(
       when: notNull(unsplit),
       decisive: true,
     });
-    const place = jsonObject([
-      [fileColumns.file, present([...provenance.values()][0]).sql],
-      [fileColumns.line, cast(line, types.text)],
-    ]);
+    const place = jsonObject([file(), [fileColumns.line, cast(line, types.text)]]);
     sourceRow = when(notNull(unsplit), place, sourceRow);
   }
 

@@ -1,4 +1,5 @@
 import { MapwrightError } from '../../../model/errors.ts';
+import { hasWildcard } from '../../../model/file-format.ts';
 import type { Relation } from '../../../model/stored.ts';
 import { spark } from '../../../sql/spark/dialect.ts';
 import type { Reading } from '../../files/reading.ts';
@@ -22,7 +23,7 @@ const root = /^(?:[a-z][a-z\d+.-]+:(?:\/\/[^/]*)?)?/i;
 
 export const pathOf = ({ request }: ClusterSource) => request.settings.path.value;
 
-export const isGlob = (source: ClusterSource) => /[*?[{]/.test(pathOf(source));
+export const isGlob = (source: ClusterSource) => hasWildcard(pathOf(source));
 
 export const depthOf = (path: string) => path.replace(root, '').split('/').filter(Boolean).length;
 

@@ -2,7 +2,7 @@ import type { Position } from '../../../model/position.ts';
 import type { Findings, Scalar } from '../node.ts';
 import { intendedEnd, intendedValue, lineEnd, traps } from '../quoting.ts';
 
-type Content = 'rule' | 'literal' | 'prose';
+type Content = 'rule' | 'literal' | 'header' | 'prose';
 
 /** Tells `Item #1` and `id || ' #'` from `qty * 2 # why`. `rest` is what follows the value on its line. */
 function wasCut({ file: { text }, start, end, value }: Scalar, rest: string, content: Content): boolean {
@@ -13,7 +13,7 @@ function wasCut({ file: { text }, start, end, value }: Scalar, rest: string, con
   return content !== 'rule' && /^ #[^\s#]/.test(rest) && /\p{L}$/u.test(value);
 }
 
-/** Reports a value that ` #` cut short, and says whether it did. Prose changes no data, so it gets a warning. */
+/** Reports a value that ` #` cut short, and says whether it did. Where it may well be a comment, that is a warning. */
 export function reportComment(scalar: Scalar, content: Content, { report }: Findings): boolean {
   const { file, start, end } = scalar;
   if (scalar.style !== 'plain' || (file.text[end] !== ' ' && file.text[end] !== '\t')) return false;
@@ -25,11 +25,13 @@ export function reportComment(scalar: Scalar, content: Content, { report }: Find
   const { code, message, hint } = traps.comment(whole);
   const advice = `${hint} If it is a comment, put two spaces before the \`#\`.`;
   const at = { file, start, end: start + whole.length };
-  report(code, at, message, whole === balanced ? hint : advice, content === 'prose' ? 'warning' : 'error');
+  // Prose changes no data. A label that is cut, as `Claim #` would be, could choose another column of a file.
+  const isMild = content === 'prose' || (content === 'header' && !/^ #(?:\d|\s*$)/.test(rest));
+  report(code, at, message, whole === balanced ? hint : advice, isMild ? 'warning' : 'error');
   return true;
 }
 
-/** The `#N/A` of `key: #N/A`, which has no space after its `#` as a comment has. */
+/** The `#N/A` of `key: #N/A`, which is one word or a list, and no sentence. */
 export function commentAsValue({ file: { text }, end }: Position): string | undefined {
-  return /^:[ \t]+(#[^\s#].*)/.exec(text.slice(end, lineEnd(text, end)))?.[1]?.trimEnd();
+  return /^:[ \t]+(#[^\s#,]+(?:,.*)?)\s*$/.exec(text.slice(end, lineEnd(text, end)))?.[1]?.trimEnd();
 }

@@ -99,7 +99,7 @@ export const prose: Shape<string> = {
 /** A label that may choose a column of a file, so that one cut short could choose another. */
 export const header: Shape<string> = {
   read: (node, key, findings) =>
-    node.kind === 'scalar' && reportComment(node, 'literal', findings) ? undefined : prose.read(node, key, findings),
+    node.kind === 'scalar' && reportComment(node, 'header', findings) ? node.value : prose.read(node, key, findings),
   schema: prose.schema,
 };
 
