@@ -107,7 +107,7 @@ export function rawShape(
   const inputs = new Map([...new Set(references)].map((dataset) => [dataset, forRawSql(planner, dataset)]));
   return {
     shape: { kind: 'raw', texts, inputs: references.map((dataset) => present(inputs.get(dataset)).layer) },
-    feeds: [...inputs.values()].map(({ input }) => ({ lost: input, beforeSql: true })),
+    feeds: [...inputs.values()].map(({ input }) => ({ input })),
   };
 }
 

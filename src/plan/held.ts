@@ -7,6 +7,7 @@ import type { Field } from '../rule/expr.ts';
 import {
   and,
   column,
+  derived,
   exists,
   FALSE,
   form,
@@ -37,7 +38,7 @@ import { byTarget, type Trace } from './trace.ts';
 /** `meta.held` has the keys of the rows that a target quarantined, for the targets below that must not close them. */
 const held = table(metaTables.held);
 
-const readerOf = ({ reader, key }: Trace) => text(`${reader.name} (${key?.map(({ name }) => name).join(', ')})`);
+const readerOf = ({ reader, key }: Trace) => text(`${reader.name} (${key?.map(({ name }) => name).join(', ') ?? ''})`);
 
 function keyText({ key }: CheckedTarget, fields: readonly Field[], value: (field: Field) => Sql): Sql {
   const written = jsonObject(
@@ -62,30 +63,20 @@ export function noteHeld(
   { segment, columns }: Judged,
   segments: readonly Segment[],
 ): Statement[] {
-  const traces = byTarget(setting.traces)
-    .from(target)
-    .filter(({ key }) => key);
-  if (traces.length === 0 || setting.forgetful) return [];
+  const traces = setting.forgetful ? [] : byTarget(setting.traces).from(target);
   const value = (field: Field) => present(columns[target.mapped.indexOf(field)]);
   const into = { kind: 'insert', table: metaTables.held, columns: ['run_id', 'target', 'reader', 'key'] } as const;
+  const earlier = traces.length > 0 ? rejectedEarlier(segments, segment) : FALSE;
+  if (earlier === FALSE && !traces.some(({ key }) => key)) return [];
   const inserts = traces.flatMap((trace): Statement[] => {
-    const fields = present(trace.key);
     const about = [setting.runId, text(target.name), readerOf(trace)];
-    const key = when(and(...fields.map((field) => notNull(value(field)))), keyText(trace.reader, fields, value));
-    const earlier = rejectedEarlier(segments, segment);
+    const keysIn = (fields: readonly Field[]) => {
+      const key = when(and(...fields.map((field) => notNull(value(field)))), keyText(trace.reader, fields, value));
+      const outputs = [...about, key].map((sql, index) => ({ sql, as: present(into.columns[index]) }));
+      return emit(segment.layer, outputs, { where: rejectedIn(segment) });
+    };
     return [
-      ...(segment.verdict
-        ? [
-            {
-              ...into,
-              rows: emit(
-                segment.layer,
-                [...about, key].map((sql, index) => ({ sql, as: present(into.columns[index]) })),
-                { where: rejectedIn(segment) },
-              ),
-            },
-          ]
-        : []),
+      ...(segment.verdict && trace.key ? [{ ...into, rows: keysIn(trace.key) }] : []),
       ...(earlier === FALSE
         ? []
         : [{ ...into, rows: select([...about, literal(null, types.text)], { where: earlier }) }]),
@@ -98,14 +89,18 @@ export function noteHeld(
   return [{ kind: 'delete', table: metaTables.held, where }, ...inserts];
 }
 
-/** The run in which a target last loaded, if it quarantined rows then. */
+/** The run in which a target last loaded, if it quarantined rows then. Those of a joined dataset are in no count. */
 function troubledRun({ above }: Trace): Sql {
-  const last = select([when(op('>', column('quarantined'), integer(0)), column('run_id'))], {
+  const isAbove = op('=', column('target'), text(above.name));
+  const [run, heldRun] = [column('run_id'), column('held_run')];
+  const noted = select([{ sql: run, as: 'held_run' }], { from: held, where: isAbove, groupBy: [run] });
+  const last = select([when(or(op('>', column('quarantined'), integer(0)), notNull(heldRun)), run)], {
     from: table(metaTables.runTarget),
-    where: and(op('=', column('target'), text(above.name)), op('=', column('status'), text('loaded'))),
+    joins: [{ type: 'left', from: derived(noted, 'noted'), on: op('=', heldRun, run) }],
+    where: and(isAbove, op('=', column('status'), text('loaded'))),
     orderBy: [
       { by: column('finished_at'), descending: true },
-      { by: column('run_id'), descending: true },
+      { by: run, descending: true },
     ],
     limit: 1,
   });

@@ -25,11 +25,11 @@ export interface Unique {
   readonly policy: Policy | undefined;
 }
 
-/** Where rows come from, for counting: a dataset, the groups of an aggregate, or rows that count only if they are rejected. */
+/** Where rows come from, for counting: a dataset, the groups of an aggregate, or an input of a source's `sql`. */
 export type Feed =
   | { readonly layer: Layer; readonly where?: Sql }
   | { readonly segment: Segment; readonly group: Sql }
-  | { readonly lost: Segment; readonly beforeSql?: true };
+  | { readonly input: Segment };
 
 /** The rows of a target at one point among its steps. A rejected row stays in them, marked, until they are judged. */
 export interface Rows {

@@ -78,7 +78,7 @@ export function tally(output: Segment, segments: readonly Segment[]): Tally {
     id ? form('count(distinct $1)', when(test, id)) : countIf(test);
 
   const [read, reached, quarantined]: [Sql[], Sql[], Sql[]] = [[], [], []];
-  /** Where rows do not drive the load, as before a source's `sql`, `onlyLost` ones count. */
+  /** Before a source's `sql`, `onlyLost` rows count: what the query makes of the others is read instead. */
   function visit(segment: Segment, inLostGroup: Sql, onlyLost = false): void {
     const { id, origin, feeds } = segment;
     const lost = lostRows(segment, inLostGroup);
@@ -104,7 +104,7 @@ export function tally(output: Segment, segments: readonly Segment[]): Tally {
     const groups = lost && subquery(select([column('origin')], { from: derived(lost, 'lost') }));
     for (const feed of feeds) {
       if ('segment' in feed) visit(feed.segment, groups ? form('$1 in $2', feed.group, groups) : FALSE, onlyLost);
-      if ('lost' in feed) visit(feed.lost, FALSE, true);
+      if ('input' in feed) visit(feed.input, FALSE, true);
     }
   }
   visit(output, FALSE);

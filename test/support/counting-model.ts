@@ -91,7 +91,6 @@ export function expected({ policy, steps, columns, key }: Mapping, driving: Tabl
       case 'filter':
         return rows.filter((row) => cell(row, x) === 'x' || rank(cell(row, x)) > 0);
       case 'join':
-        if (step.many) arrive(readRows(other.filter(([a]) => a === 'x'))).forEach(reject);
         return rows.flatMap((row) => join(row, step));
       case 'latest':
         return groups(rows, x).flatMap((group) => latest(group, step));

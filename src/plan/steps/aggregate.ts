@@ -6,13 +6,13 @@ import { and, FALSE, form, not, op, or, ordered, TRUE, text, unless, unordered }
 import type { Sql } from '../../sql/tree.ts';
 import { anyOf, type Fault, faultsOf, only, type Site, settle, sound, type Value, voided } from '../faults.ts';
 import { jsonObject } from '../json.ts';
-import { acceptedLayer, type Judged, judge } from '../judge.ts';
+import { acceptedLayer, judge } from '../judge.ts';
 import { lower, shown } from '../lower.ts';
 import { redacted } from '../masks.ts';
 import { Bench } from '../query/bench.ts';
 import { emit } from '../query/emit.ts';
 import type { Def, Layer } from '../query/layer.ts';
-import { charged, type Feed, fieldValue, type Planner, type Rows, unjudged } from '../rows.ts';
+import { charged, fieldValue, type Planner, type Rows, unjudged } from '../rows.ts';
 import { aggregateCall } from '../windows.ts';
 import { comparable, gathersIn, keysFor, nameOf, Work } from '../work.ts';
 
@@ -99,13 +99,6 @@ function withLostRows(
   return charged(planner, { ...groups, values }, lost(and(anyRejected, unless(anyAccepted))));
 }
 
-/** The rows whose group cannot be read. No row that joins a group answers for them, so they are counted themselves. */
-function ungrouped({ graph }: Planner, { segment }: Judged, where: Sql): Feed[] {
-  if (where === FALSE) return [];
-  const layer = graph.layer('ungrouped', { kind: 'extend', input: segment.layer, defs: [], where });
-  return [{ lost: { ...segment, layer, feeds: [{ layer }], origin: undefined } }];
-}
-
 export function aggregate(planner: Planner, rows: Rows, step: CheckedAggregate): Rows {
   const { by, measures, together } = step;
   const work = new Work(planner, rows);
@@ -174,13 +167,7 @@ export function aggregate(planner: Planner, rows: Rows, step: CheckedAggregate):
     origin: groupOf(after),
     distinct: by.map(after),
   };
-  if (!spoils) return groups;
-  return withLostRows(
-    planner,
-    { ...groups, feeds: [...groups.feeds, ...ungrouped(planner, judged, and(or(...unreadable), unless(aside)))] },
-    step,
-    any,
-  );
+  return spoils ? withLostRows(planner, groups, step, any) : groups;
 }
 
 /** Plans the checks that are about a whole load, over rows whose values are all that there is to see. */

@@ -33,7 +33,7 @@ import { type Condition, planCondition } from './join-condition.ts';
 import { noteAsked, orMember } from './missing.ts';
 import { overlaps } from './overlaps.ts';
 import { rowNumber, sideId } from './union.ts';
-import { lostMatches, lostOnTheWay, unreadableRows, withDoubts } from './unplaced.ts';
+import { judgeUnplaced, unreadableRows, withDoubts } from './unplaced.ts';
 
 /** What a `trusting` load raises if a row could have several matches. */
 export const matchesRepeat = 'mapwright: joined rows repeat';
@@ -164,7 +164,7 @@ export function join(planner: Planner, before: Rows, step: CheckedJoin): Rows {
   );
   let doubt: Sql = FALSE;
   if (missing !== 'fault') [layer, doubt] = withDoubts(planner, layer, theirs, unplaced, alias);
-  const feeds = [...ours.feeds, ...lostOnTheWay(joined.feeds), ...lostMatches(planner, step, theirs, condition)];
+  judgeUnplaced(planner, step, theirs, condition);
 
   const asked =
     missing === 'fault' && !automatic ? TRUE : and(...leftKeys.map(notNull), missing === 'fault' ? TRUE : doubt);
@@ -209,7 +209,7 @@ export function join(planner: Planner, before: Rows, step: CheckedJoin): Rows {
     missing === 'unknown' || missing === 'infer' ? matched : or(matched, unless(asksMember)),
     guardedValues(theirs.values, matched, automatic ? used : [...unknown, ...outcomes, ...carried]),
   );
-  const rows: Rows = { ...ours, layer, feeds, values: new Map([...ours.values, ...brought]) };
+  const rows: Rows = { ...ours, layer, values: new Map([...ours.values, ...brought]) };
   if (automatic) return rows;
 
   if (type === 'full' && number && rightNumber) {
@@ -222,7 +222,7 @@ export function join(planner: Planner, before: Rows, step: CheckedJoin): Rows {
       uniques: [...uniquesAmong(ours, own), ...uniquesAmong(joined, isNull(number))],
       aside: ours.aside === FALSE ? FALSE : coalesce(ours.aside, FALSE),
       sourceRow: when(own, ours.sourceRow, joined.sourceRow),
-      feeds: [...feeds, { layer: pair, where: isNull(number) }],
+      feeds: [...ours.feeds, { layer: pair, where: isNull(number) }],
       thinned: ours.thinned,
       id: when(own, sideId(ours.id ?? number, 0), sideId(rightNumber, 1)),
       origin: ours.origin && when(own, ours.origin, literal(null, types.text)),

@@ -44,7 +44,7 @@ function withDoubt(
 function beforeSql(feeds: readonly Feed[], isBehind = false): Segment[] {
   return feeds.flatMap((feed) => {
     if ('layer' in feed) return [];
-    const [segment, behind] = 'lost' in feed ? [feed.lost, isBehind || feed.beforeSql] : [feed.segment, isBehind];
+    const [segment, behind] = 'input' in feed ? [feed.input, true] : [feed.segment, isBehind];
     return [...(behind ? [segment] : []), ...beforeSql(segment.feeds, behind)];
   });
 }
@@ -66,23 +66,17 @@ export function withDoubts(
   );
 }
 
-/** The rows that a joined dataset has lost without a trace in those that it gives. */
-export function lostOnTheWay(feeds: readonly Feed[]): Feed[] {
-  return feeds.flatMap((feed) => ('lost' in feed ? feed : 'segment' in feed ? lostOnTheWay(feed.segment.feeds) : []));
-}
-
 /** Under `many`, a row with matches may lack one too, so no miss shows an unreadable row. It is judged by itself. */
-export function lostMatches(planner: Planner, { many, type }: CheckedJoin, joined: Rows, condition: Condition): Feed[] {
+export function judgeUnplaced(planner: Planner, { many, type }: CheckedJoin, joined: Rows, condition: Condition): void {
   const where = and(
     unreadableRows(condition, joined),
     condition.rightOnly === TRUE ? TRUE : unless(not(condition.rightOnly)),
   );
-  if (!many || type === 'full' || where === FALSE || planner.mode === 'query') return [];
+  if (!many || type === 'full' || where === FALSE || planner.mode === 'query') return;
   if (planner.mode === 'trusting') {
     planner.proofs.push(emit(joined.layer, [{ sql: integer(1) }], { where }));
-    return [];
+    return;
   }
   const rows = new Work(planner, charged(planner, joined, deciding(condition.rightFaults))).done('unplaced', where);
-  const alone: Rows = { ...rows, pending: [], uniques: [], feeds: [{ layer: rows.layer }], origin: undefined };
-  return [{ lost: judge(planner, alone, [], []).segment }];
+  judge(planner, { ...rows, pending: [], uniques: [], origin: undefined }, [], []);
 }
