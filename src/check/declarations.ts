@@ -39,6 +39,7 @@ export function declaredTraits({ timezone, caseSensitive }: Column, inherited: T
   return {
     ...inherited,
     timezone: hint ? 'UTC' : (timezone?.value ?? inherited.timezone),
+    ...(timezone && { declaresZone: true }),
     ignoreCase: caseSensitive === undefined ? inherited.ignoreCase : !caseSensitive,
   };
 }

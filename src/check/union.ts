@@ -1,5 +1,5 @@
 import type { Text } from '../model/position.ts';
-import { fits, type Type, typeName, types } from '../model/type.ts';
+import { fits, isDated, type Type, typeName, types } from '../model/type.ts';
 import { commonType, converted, mergedTraits } from '../rule/coerce.ts';
 import { type Expr, type Field, read, type Traits } from '../rule/expr.ts';
 import { sharedCodes } from '../rule/meaning/infer.ts';
@@ -26,7 +26,9 @@ function disagreement(left: Field, right: Field): string | undefined {
   const units = differentUnits(left.traits.unit, right.traits.unit);
   if (units) return `is in ${units[0].name} so far, and in ${units[1].name}`;
   const [a, b] = [left.traits.timezone, right.traits.timezone];
-  const zoned = [left, right].some(({ type }) => type.kind === 'timestamp') || (a && b);
+  const needsZone = ({ type, traits }: Field) =>
+    type.kind === 'timestamp' || (type.kind === 'date' && traits.declaresZone);
+  const zoned = (a && b) || ([left, right].some(needsZone) && [left, right].every(({ type }) => isDated(type)));
   return zoned && a !== b ? `is in ${a ?? 'no time zone'} so far, and in ${b ?? 'none'}` : undefined;
 }
 
@@ -39,6 +41,8 @@ function unitedTraits(sides: readonly Expr[], type: Type, at: Text, { vocabulary
   const unit = sharedMeasure(sides, { vocabulary, report: warn }) || undefined;
   return { ...traits, unit, codes: sharedCodes(sides, { type, traits }) };
 }
+
+const dayHint = 'Give both columns the same `timezone`. That leaves their days as they are.';
 
 const quoted = (fields: readonly Field[]) => fields.map(({ name }) => `\`${name}\``).join(', ');
 
@@ -72,7 +76,8 @@ export function checkUnion(row: Row, name: Text, reader: Dataset): void {
     }
     paired.add(right);
     const problem = disagreement(left, right);
-    if (problem) mismatch(`\`${left.name}\` ${problem} in \`${name.value}\`.`, branchHint);
+    const areDays = left.type.kind === 'date' && right.type.kind === 'date';
+    if (problem) mismatch(`\`${left.name}\` ${problem} in \`${name.value}\`.`, areDays ? dayHint : branchHint);
     const type = sharedType(left.type, right.type) ?? types.unknown;
     const side = (field: Field): Expr => converted(read(field), type);
     return {

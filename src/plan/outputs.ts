@@ -89,7 +89,9 @@ export function withOutputs(planner: Planner, rows: Rows, target: CheckedTarget)
       });
   }
   addMasks(work, target, planner.mode);
-  const made = target.parents.reduce((so, parent) => checkParent(planner, so, target, parent, stays), {
+  // A row that lacks another parent is none itself, so references to the target's own rows come last.
+  const parents = target.parents.toSorted((a, b) => Number(!a.parent) - Number(!b.parent));
+  const made = parents.reduce((so, parent) => checkParent(planner, so, target, parent, stays), {
     ...sparingDeletions(planner, work.done('output'), stays),
     pending,
     uniques,

@@ -1,20 +1,24 @@
 import type { CheckedDataset, CheckedTarget, ParentCheck } from '../check/checked.ts';
 import { present } from '../model/errors.ts';
 import type { Field } from '../rule/expr.ts';
-import { and, anyIn, compare, derived, isNull, noneIn, notNull, TRUE, unless } from '../sql/build.ts';
+import { and, anyIn, compare, derived, integer, isNull, noneIn, notNull, TRUE, unless } from '../sql/build.ts';
 import type { Query, Sql } from '../sql/tree.ts';
 import type { Fault } from './faults.ts';
 import type { Judged } from './judge.ts';
-import { currentLayer, type Listed, storedBeside } from './loads/conflicts.ts';
+import { currentLayer, type Listed, storedWhere } from './loads/conflicts.ts';
 import { keptBy, of, storedRows } from './loads/kept.ts';
 import type { Gate } from './loads/strategy.ts';
 import { shown } from './lower.ts';
 import { masked } from './masks.ts';
 import { memberValue } from './member.ts';
+import { emit } from './query/emit.ts';
 import { chargeRepeats } from './repeats.ts';
-import { fieldValue, type Planner, type Rows } from './rows.ts';
+import { fieldValue, type Planner, type Rows, rejectedIn } from './rows.ts';
 import { soundRows } from './sound-rows.ts';
 import { comparable, keysFor, Work } from './work.ts';
+
+/** How far below a faulty row of a hierarchy the rows are quarantined with it. Each level costs a join. */
+const quarantinedLevels = 8;
 
 /** A value of a reference, in the form in which it meets its parent. */
 type Sought = Pick<Field, 'type' | 'traits'> & { readonly sql: Sql };
@@ -35,7 +39,7 @@ function ownParents(planner: Planner, rows: Rows, target: CheckedTarget, stays: 
   return new Work(planner, soundRows(planner, counted, target.mapped)).done('parents', stays);
 }
 
-/** It also keeps the rows that a feed of changes does not repeat, but for those that the feed deletes. */
+/** Its stored rows are parents too, even if their new values are quarantined, unless the feed deletes them. */
 function storedParents(
   planner: Planner,
   rows: Rows,
@@ -43,12 +47,20 @@ function storedParents(
   check: ParentCheck,
   stays: Sql,
 ): Listed | undefined {
-  if (check.parent || target.keeping?.feed !== 'changes' || planner.mode === 'query') return undefined;
+  if (check.parent || !target.keeping || planner.mode === 'query') return undefined;
   const kept = keptBy(target, planner.setting);
   if (!kept.found || !check.parentFields.every((field) => canBeFound(target, field))) return undefined;
+  const sent = (name: string, where: Sql): Listed => ({
+    layer: new Work(planner, rows).done(name, where).layer,
+    value: (field) => fieldValue(rows, field).sql,
+  });
+  if (target.keeping.feed === 'full') {
+    // Only its key is sure to stay as it is stored.
+    if (!check.parentFields.every((field) => target.key.some(({ name }) => name === field.name))) return undefined;
+    return storedWhere(planner, kept, sent('staying', and(stays, unless(rows.aside))), notNull);
+  }
   if (stays === TRUE || target.load === 'dual_history') return currentLayer(planner, kept);
-  const { layer } = new Work(planner, rows).done('deleted', unless(stays));
-  return storedBeside(planner, kept, { layer, value: (field) => fieldValue(rows, field).sql });
+  return storedWhere(planner, kept, sent('deleted', unless(stays)), isNull);
 }
 
 /** What the unknown member has in these columns. It is stored, but not among the rows that are read. */
@@ -58,16 +70,19 @@ function memberValues(parent: CheckedDataset, fields: readonly Field[]): Sql[] |
     : undefined;
 }
 
-/** Looks up each row that `stays`. Only its being there matters, so a parent that repeats does no harm. */
-export function checkParent(planner: Planner, rows: Rows, target: CheckedTarget, check: ParentCheck, stays: Sql): Rows {
+/** Looks for each row's parent among `theirs` and the `earlier` ones. Only its being there matters, so it may repeat. */
+function lookUp(
+  planner: Planner,
+  rows: Rows,
+  target: CheckedTarget,
+  check: ParentCheck,
+  theirs: Rows,
+  earlier?: Listed,
+) {
   const { relationship, parent, parentFields } = check;
   const { graph } = planner;
-  const { fields, onError: policy } = relationship;
+  const { fields } = relationship;
   const parentName = relationship.parent.name.value;
-  const read = parent
-    ? planner.read({ ...planner, joined: false }, parent, 'parent_')
-    : ownParents(planner, rows, target, stays);
-  const theirs = parent?.kind === 'target' ? soundRows(planner, read, parent.columns) : read;
   const blind = (index: number) => blindAsEither(present(fields[index]), present(parentFields[index]));
   // A parent that hashes its key is found by the hash.
   const stored = (field: Field, index: number) =>
@@ -111,36 +126,66 @@ export function checkParent(planner: Planner, rows: Rows, target: CheckedTarget,
     const hash = maskOf(target, field)?.field;
     return hash ? { ...hash, sql: masked('hash', value.sql, { ...field, type: value.type }, planner.mode) } : value;
   };
-  const earlier = storedParents(planner, rows, target, check, stays);
   const missing = [
     isMissingFrom({ layer: theirs.layer, value: (field) => fieldValue(theirs, field).sql }, clear),
     earlier ? isMissingFrom(earlier, clear.map(asStored)) : TRUE,
   ];
   const member = memberValues(parent ?? target, parentFields);
+  const isMissing = and(
+    ...missing,
+    ...own.map(notNull),
+    member ? unless(equals(compared(member, clear), clear)) : TRUE,
+  );
+  return { layer, isMissing };
+}
 
+/** The rows that can be referred to. */
+function parentsFor(
+  planner: Planner,
+  rows: Rows,
+  target: CheckedTarget,
+  check: ParentCheck,
+  stays: Sql,
+  earlier?: Listed,
+): Rows {
+  const { parent, relationship } = check;
+  if (parent) {
+    const read = planner.read({ ...planner, joined: false }, parent, 'parent_');
+    return parent.kind === 'target' ? soundRows(planner, read, parent.columns) : read;
+  }
+  const own = ownParents(planner, rows, target, stays);
+  if (planner.mode === 'trusting' || (relationship.onError ?? planner.policy) !== 'quarantine') return own;
+  // The rounds of a second reference would each repeat those of the first, where an engine spells out named queries.
+  if (check !== target.parents.find((each) => !each.parent)) return own;
+  // Each round leaves out the rows whose parent the last one left out.
+  let parents = own;
+  for (let level = 1; level < quarantinedLevels; level++) {
+    const { layer, isMissing } = lookUp(planner, own, target, check, parents, earlier);
+    parents = new Work(planner, { ...own, layer }).done('with_parent', unless(isMissing));
+  }
+  return parents;
+}
+
+/** Faults the rows, among those where `stays` holds, whose reference finds no parent. */
+export function checkParent(planner: Planner, rows: Rows, target: CheckedTarget, check: ParentCheck, stays: Sql): Rows {
+  const { fields, onError: policy, parent } = check.relationship;
+  const earlier = storedParents(planner, rows, target, check, stays);
+  const theirs = parentsFor(planner, rows, target, check, stays, earlier);
+  const { layer, isMissing } = lookUp(planner, rows, target, check, theirs, earlier);
   const site = {
     code: 'no_match',
     column: fields.map(({ name }) => name).join(', '),
-    message: `No row of ${parentName} matches.`,
+    message: `No row of ${parent.name.value} matches.`,
     value: shown(
       fields.map((field) => fieldValue(rows, field).sql),
       fields.map(({ type }) => type),
     ),
   } as const;
-  const when = and(
-    ...missing,
-    ...own.map(notNull),
-    member ? unless(equals(compared(member, clear), clear)) : TRUE,
-    stays,
-  );
-  const fault: Fault = { site, when, policy };
+  const fault: Fault = { site, when: and(isMissing, stays), policy };
   return { ...rows, layer, pending: [...rows.pending, fault] };
 }
 
-/**
- * A row is quarantined if its parent is faulty, which leaves the rows below it with none. A hierarchy may have any
- * depth, so those are found only once every row is judged, and block.
- */
+/** A hierarchy may be deeper than `quarantinedLevels`. The rows below are found once every row is judged, and block. */
 export function orphanGates(target: CheckedTarget, planner: Planner, { segment }: Judged, rows: Query): Gate[] {
   if (!segment.verdict) return [];
   const kept = target.keeping && keptBy(target, planner.setting);
@@ -150,6 +195,11 @@ export function orphanGates(target: CheckedTarget, planner: Planner, { segment }
       ([own, other]) => canBeFound(target, own) && maskOf(target, own)?.mask === maskOf(target, other)?.mask,
     );
     if (parent || !storedAlike || (onError ?? planner.policy) === 'warn') return [];
+    if (planner.mode === 'trusting') {
+      // Only a guarded plan goes down the levels.
+      planner.proofs.push(emit(segment.layer, [{ sql: integer(1) }], { where: rejectedIn(segment) }));
+      return [];
+    }
     const refersTo = (value: (field: Field) => Sql) =>
       and(
         ...pairs.map(([own, other]) => {

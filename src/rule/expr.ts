@@ -8,6 +8,8 @@ import type { Measure } from './meaning/unit.ts';
 /** What is known of a value beyond its type. It follows the value through the rules that keep its meaning. */
 export interface Traits {
   readonly timezone?: string | undefined;
+  /** A column says the zone, where a day would otherwise only have that of its moment. */
+  readonly declaresZone?: boolean | undefined;
   readonly ignoreCase?: boolean | undefined;
   readonly unit?: Measure | undefined;
   /** Wherever the value is outside this set, it carries a fault. */

@@ -110,8 +110,8 @@ function distinct({ graph, setting }: Planner, name: string, rows: Listed, liste
   return { layer, marker, value: (field: Field): Sql => present(references.get(field)) };
 }
 
-/** The current rows of the keys that are not among these rows. */
-export function storedBeside(planner: Planner, kept: Kept, rows: Listed): Listed {
+/** The current rows whose match by key among these rows is `isNull` or `notNull`. */
+export function storedWhere(planner: Planner, kept: Kept, rows: Listed, match: (marker: Sql) => Sql): Listed {
   const { graph } = planner;
   const { key } = kept.target;
   const stored = currentLayer(planner, kept);
@@ -123,7 +123,7 @@ export function storedBeside(planner: Planner, kept: Kept, rows: Listed): Listed
     type: 'left',
     on: equal(key, stored.value, sent.value),
   });
-  const layer = graph.layer('staying', { kind: 'extend', input: paired, defs: [], where: isNull(sent.marker) });
+  const layer = graph.layer('staying', { kind: 'extend', input: paired, defs: [], where: match(sent.marker) });
   return { layer, value: stored.value };
 }
 
@@ -131,7 +131,7 @@ export function storedBeside(planner: Planner, kept: Kept, rows: Listed): Listed
 function withStoredRepeats(planner: Planner, rows: Rows, kept: Kept, fields: readonly Field[]): Rows {
   const { target, keeping } = kept;
   const incoming = (field: Field) => fieldValue(rows, field).sql;
-  const staying = storedBeside(planner, kept, { layer: rows.layer, value: incoming });
+  const staying = storedWhere(planner, kept, { layer: rows.layer, value: incoming }, isNull);
   // In a `dual_history` a value is taken from the start of its version on.
   const effective = keeping.effective && incoming(keeping.effective.field);
   const taken = distinct(

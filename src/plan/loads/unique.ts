@@ -1,6 +1,7 @@
 import {
   and,
   anyIn,
+  COUNT,
   column,
   derived,
   FALSE,
@@ -9,17 +10,19 @@ import {
   noneIn,
   op,
   or,
+  over,
   select,
   table as tableFrom,
   unless,
 } from '../../sql/build.ts';
 import type { From, Query } from '../../sql/tree.ts';
 import { heldAbove } from '../held.ts';
+import { comparable, keysFor } from '../work.ts';
 import { storedUniques } from './conflicts.ts';
 import { versions } from './dual-news.ts';
 import { afterTable, beforeTable, newsTable } from './dual-timeline.ts';
 import { incomingRows } from './keeping.ts';
-import { type Kept, own, passed, sameKey } from './kept.ts';
+import { type Kept, type KeyColumn, own, passed, sameKey } from './kept.ts';
 import type { Gate, Staged } from './strategy.ts';
 
 /**
@@ -70,14 +73,22 @@ export function overlapGates(kept: Kept, deletions: Query): Gate[] {
       select(passed(listed), { from: after }),
       select(passed(listed), {
         from: derived(versions(kept, columns), 'stored'),
-        where: noneIn(news, sameKey(key, 'news', 'stored')),
+        where: and(noneIn(news, sameKey(key, 'news', 'stored')), anyIn(after, sameKey(fields, 'fresh', 'stored'))),
       }),
     ];
+    // Values that only one key ever had are left out first, or each of its versions would meet all the others.
+    const having = (among: readonly KeyColumn[]) =>
+      over(COUNT, {
+        partition: among.flatMap((each) => keysFor(kept.setting, comparable(column(each.name), each), each.type)),
+      });
+    const shared = { sql: op('-', having(fields), having([...new Set([...fields, ...key])])), as: '_mapwright_shared' };
+    const others = select([...passed(listed), shared], { from: derived({ kind: 'union', parts }, 'versions') });
     const sameStart = and(sameKey(key, 'before', 'fresh'), op('=', start('before'), start('fresh')));
     const lastedAsLong = or(isNull(end('before')), op('>=', end('before'), end('fresh')));
     const hadValues = or(sameKey(fields, 'before', 'fresh'), inferredInto ? column('is_inferred', 'before') : FALSE);
     const isNew = noneIn(tableFrom(beforeTable, 'before'), and(sameStart, lastedAsLong, hadValues));
     const on = and(
+      op('>', column(shared.as, 'other'), integer(0)),
       sameKey(fields, 'fresh', 'other'),
       unless(sameKey(key, 'fresh', 'other')),
       startsBeforeEnd('fresh', 'other'),
@@ -85,7 +96,7 @@ export function overlapGates(kept: Kept, deletions: Query): Gate[] {
     );
     const overlaps = select([{ sql: integer(1), as: 'one' }], {
       from: after,
-      joins: [{ type: 'inner', from: derived({ kind: 'union', parts }, 'other'), on }],
+      joins: [{ type: 'inner', from: derived(others, 'other'), on }],
       where: and(isNew, ...hasKnownEnd),
     });
     return {

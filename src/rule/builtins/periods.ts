@@ -149,11 +149,11 @@ export const periodFunctions: readonly Builtin[] = [
     parameters: ['constant', 'dated', 'dated', 'zone?'],
     check: withPeriod((call, period, short) => {
       const given = call.args.slice(1, 3);
-      const apart = spansZones(given) || given.some(({ type }) => type.kind === 'timestamptz');
+      // A day is the same day on any calendar. Only for hours and less does its midnight matter.
+      const isZoned = ({ type, traits }: Expr) => traits.timezone && (short || type.kind !== 'date');
+      const apart = spansZones(given.filter(isZoned)) || given.some(({ type }) => type.kind === 'timestamptz');
       const ends = given.map((end) =>
-        apart && end.type.kind === 'timestamp' && end.traits.timezone
-          ? converted(end, types.timestamptz, end.traits)
-          : end,
+        apart && end.type.kind !== 'timestamptz' && isZoned(end) ? converted(end, types.timestamptz, end.traits) : end,
       );
       // Elapsed hours do not depend on the zone, and a change of clocks must not add one.
       const elapsed = short && ends.every(({ type }) => type.kind === 'timestamptz');
@@ -165,7 +165,7 @@ export const periodFunctions: readonly Builtin[] = [
             type.kind === 'timestamptz' && traits.timezone ? [constant(traits.timezone, types.text)] : [],
           )[0]);
       const readings = ends.map((end) =>
-        instants && end.type.kind !== 'timestamptz' && !end.traits.timezone ? end : onCalendar(call, end, zone),
+        instants && end.type.kind !== 'timestamptz' ? end : onCalendar(call, end, zone),
       );
       return readings.includes(invalid)
         ? invalid
